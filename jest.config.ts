@@ -1,0 +1,17 @@
+import type { Config } from 'jest';
+
+const config: Config = {
+  roots: ['<rootDir>/test', '<rootDir>/samples'],
+  testMatch: ['**/*.test.ts'],
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false }] },
+  moduleNameMapper: {
+    '^kindsmith$': '<rootDir>/src/index.ts',
+    '^kindsmith/kinds$': '<rootDir>/lib/api/kinds.ts',
+    '^kindsmith/testing$': '<rootDir>/src/testing/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  testTimeout: 60_000,
+};
+
+export default config;
