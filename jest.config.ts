@@ -1,8 +1,8 @@
 import type { Config } from 'jest';
 
 const config: Config = {
-  roots: ['<rootDir>/test', '<rootDir>/samples'],
-  testMatch: ['**/*.test.ts'],
+  testMatch: ['<rootDir>/{test,samples}/**/*.test.ts'],
+  modulePathIgnorePatterns: ['<rootDir>/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false }] },
   moduleNameMapper: {
@@ -11,6 +11,7 @@ const config: Config = {
     '^kindsmith/testing$': '<rootDir>/src/testing/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
+  globalSetup: '<rootDir>/src/testing/control-plane/global-setup.ts',
   testTimeout: 60_000,
 };
 
