@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { InputError, messageOf } from '../../lib/input-error.js';
+import { ownPackage } from './own-package.js';
+
+/** A command's file. Its default export takes the arguments and then the options, and may set `process.exitCode`. */
+type Load = () => Promise<{ default: (...args: never[]) => unknown }>;
+
+const program = new Command('kindsmith')
+  .description(
+    'Kubernetes operators from decorated TypeScript classes.\nAn entry is a file whose default export is an Operator.',
+  )
+  .version(ownPackage.version)
+  .addHelpText('after', '\nExample:\n  kindsmith dev src/operator.ts -f samples/web.yaml');
+
+/** Declares a command, whose file is imported only when it runs. */
+function command(usage: string, description: string, example: string, load: Load, parent = program): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .addHelpText('after', `\nExample:\n  kindsmith ${example}`)
+    .action(async (...args: unknown[]) => void (await (await load()).default(...(args as never[]))));
+}
+
+command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));
+
+// A reader that has had enough, as `head` has, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // A refusal by the server or the system has a code, and a stack that would tell the user nothing.
+  const expected = error instanceof InputError || (error as { code?: unknown } | undefined)?.code !== undefined;
+  console.error(expected ? `error: ${messageOf(error)}` : error);
+  process.exitCode ||= 1;
+}
+
+// An entry may have left a timer or a connection open.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit();
