@@ -5,18 +5,15 @@ import { InputError, messageOf } from '../input-error.js';
 /** The API server gave no complete answer. A write may or may not have been stored. */
 export class ConnectionError extends InputError {
   override name = 'ConnectionError';
-  /** Node's code for the cause, such as `ECONNREFUSED`. */
-  readonly code: string;
 
   constructor(server: string, cause: unknown) {
-    const code = String((cause as { code?: unknown }).code ?? '');
+    const code = (cause as { code?: string }).code ?? '';
     const fix = /CERT|SIGNATURE|SSL|TLS/.test(code)
       ? "Check the kubeconfig's server, certificate authority and client certificate."
       : 'Check that the cluster is running and that the kubeconfig and context are the right ones.';
     // A name with several addresses fails with an AggregateError, which has no message.
     const what = messageOf((cause as Partial<AggregateError>).errors?.[0] ?? cause).split('\n')[0];
     super(`Cannot reach the API server at ${server}: ${what}. ${fix}`, { cause });
-    this.code = code;
   }
 }
 
