@@ -89,7 +89,8 @@ export function webhookPermissions(
 function recordsOf(type: Injectable): WebhookRecord[] {
   if (typeof type !== 'function') throw new InputError(`webhooks holds ${String(type)}. List classes, not instances.`);
   const onClass = Reflect.getMetadata(WEBHOOKS, type) as WebhookRecord[] | undefined;
-  if (onClass?.[0]) throw new InputError(`${type.name}: @${onClass[0].decorator} belongs on a method that is not static.`);
+  if (onClass?.[0])
+    throw new InputError(`${type.name}: @${onClass[0].decorator} belongs on a method that is not static.`);
   const records = Reflect.getMetadata(WEBHOOKS, type.prototype as object) as WebhookRecord[] | undefined;
   if (records) return records;
   throw new InputError(`${type.name} is listed in webhooks, but has no @OnValidate, @OnMutate or @Converts method.`);

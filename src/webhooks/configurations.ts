@@ -45,7 +45,11 @@ export function hookName(hook: HookModel, operator: string): string {
 }
 
 /** All that a namespace must meet for the hook to hear of its objects. */
-export function namespaceRequirements(hook: HookModel, model: OperatorModel, placement: WebhookPlacement): Requirement[] {
+export function namespaceRequirements(
+  hook: HookModel,
+  model: OperatorModel,
+  placement: WebhookPlacement,
+): Requirement[] {
   const { namespace, watchNamespaces = [] } = placement;
   const requirements = [...hook.namespaceSelector];
   if (watchNamespaces.length > 0) {

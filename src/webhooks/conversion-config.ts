@@ -10,6 +10,9 @@ export function withConversion(
   address: WebhookAddress = { namespace: `${model.name}-system` },
 ): CustomResourceDefinition {
   if (!convertedCrds(model.crds, model.webhooks).some(({ name }) => name === crd.metadata.name)) return crd;
-  const webhook = { clientConfig: clientConfig(model.name, address, CONVERSION_PATH), conversionReviewVersions: ['v1'] };
+  const webhook = {
+    clientConfig: clientConfig(model.name, address, CONVERSION_PATH),
+    conversionReviewVersions: ['v1'],
+  };
   return { ...crd, spec: { ...crd.spec, conversion: { strategy: 'Webhook', webhook } } };
 }

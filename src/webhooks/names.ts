@@ -21,7 +21,11 @@ export function webhookNames(operator: string): { service: string; secret: strin
   return { service: `${operator}-webhook`, secret: `${operator}-webhook-tls`, configuration: operator };
 }
 
-export function clientConfig(operator: string, { namespace, url, caBundle }: WebhookAddress, path: string): ClientConfig {
+export function clientConfig(
+  operator: string,
+  { namespace, url, caBundle }: WebhookAddress,
+  path: string,
+): ClientConfig {
   const service = { namespace, name: webhookNames(operator).service, path, port: 443 };
   return { ...(url ? { url: url + path } : { service }), ...(caBundle && { caBundle }) };
 }
