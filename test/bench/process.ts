@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Trial } from './scenario.js';
+
+const TICKS_A_SECOND = 100;
+
+/** CPU time so far, in seconds. Like `peakMiB`, it needs Linux's /proc. */
+export function cpuSeconds(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) / TICKS_A_SECOND;
+}
+
+function peakMiB(pid: number): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024;
+}
+
+export type Running = ReturnType<typeof launch>;
+
+/** Starts a program that should run until it is stopped. If it ends by itself, the trial fails with its last words. */
+export function launch(trial: Trial, [program, ...args]: string[], env: NodeJS.ProcessEnv = {}, cwd?: string) {
+  const child = spawn(program!, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const pid = child.pid!;
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text) => (output = (output + text).slice(-4000)));
+  }
+  const exited = once(child, 'exit').then(([code]) => {
+    if (!child.killed) trial.fail(new Error(`${program} ended with code ${code}:\n${output}`));
+  }, trial.fail);
+
+  async function stop(): Promise<void> {
+    child.kill();
+    const impatience = setTimeout(() => child.kill('SIGKILL'), 30_000);
+    await exited;
+    clearTimeout(impatience);
+  }
+  trial.defer(stop);
+
+  return {
+    stop,
+    /** The end of what it has printed. */
+    output: () => output,
+    usage: () => ({ 'Operator CPU, s': cpuSeconds(pid), 'Peak RSS, MiB': peakMiB(pid) }),
+    /** Resolves once it has used next to no CPU for a second, so that work after the last status is counted too. */
+    async idle(): Promise<void> {
+      let before: number;
+      do {
+        before = cpuSeconds(pid);
+        await sleep(1000);
+      } while (cpuSeconds(pid) - before > 0.015);
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { Trial } from './scenario.js';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BENCH = join(ROOT, 'test/bench');
+export const CLI = join(ROOT, 'dist/src/cli/main.js');
+
+/** A user's project, which holds a copy of operators/ and has this build of kindsmith installed. */
+export const PROJECT = mkdtempSync(join(tmpdir(), 'kindsmith-bench-'));
+process.on('exit', () => rmSync(PROJECT, { recursive: true, force: true }));
+cpSync(join(BENCH, 'operators'), PROJECT, { recursive: true });
+writeFileSync(join(PROJECT, 'package.json'), JSON.stringify({ type: 'module' }));
+writeFileSync(
+  join(PROJECT, 'tsconfig.json'),
+  JSON.stringify({ compilerOptions: { target: 'es2023', experimentalDecorators: true, emitDecoratorMetadata: true } }),
+);
+mkdirSync(join(PROJECT, 'node_modules'));
+symlinkSync(ROOT, join(PROJECT, 'node_modules/kindsmith'));
+for (const name of ['class-transformer', 'class-validator', 'tsyringe']) {
+  symlinkSync(join(ROOT, 'node_modules', name), join(PROJECT, 'node_modules', name));
+}
+
+/** Runs a program to its end and gives its standard output. */
+export async function execute([program, ...args]: string[], env: NodeJS.ProcessEnv = {}, cwd = PROJECT) {
+  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity };
+  return (await promisify(execFile)(program!, args, options)).stdout;
+}
+
+/** Runs Node in the project. An operator whose shape depends on the trial's size finds that in `BENCH_SIZE`. */
+export function node(trial: Trial, ...args: string[]): Promise<string> {
+  return execute([process.execPath, ...trial.nodeFlags, ...args], { BENCH_SIZE: String(trial.size) });
+}
+
+/** The command that runs operators/ENTRY as `kindsmith build` bundles it, without election as the peers have none. */
+export async function built(entry: string, nodeFlags: string[] = []): Promise<string[]> {
+  const bundle = join(PROJECT, 'dist', entry.replace(/ts$/, 'mjs'));
+  if (!existsSync(bundle)) await execute([process.execPath, CLI, 'build', entry, '--out', bundle]);
+  return [process.execPath, ...nodeFlags, bundle, '--no-leader-elect'];
+}

@@ -1,0 +1,21 @@
+import type { Scenario } from '../scenario.js';
+import { crds, plan, schema } from './commands.js';
+import { accounts, children, kinds } from './shapes.js';
+import { converge, large, latency, restart, scale, unrelated, writes } from './webapp.js';
+
+/** In the order in which they run and are reported. */
+export const SCENARIOS: Scenario[] = [
+  converge,
+  writes,
+  unrelated,
+  latency,
+  scale,
+  restart,
+  large,
+  children,
+  kinds,
+  accounts,
+  crds,
+  schema,
+  plan,
+];
