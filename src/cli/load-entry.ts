@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { InputError, messageOf } from '../../lib/input-error.js';
 import type { Operator } from '../operator/operator.js';
 import { entryFiles } from './entry-files.js';
+import { lazyValidator } from './lazy-validator.js';
 import { ModuleRunner, shown, withDefault } from './module-runner.js';
 import { ownPackage } from './own-package.js';
 
@@ -28,6 +29,7 @@ export async function loadEntry(path: string, onFile?: (path: string) => void): 
 function ownCopyOf(specifier: string): Promise<object> | undefined {
   if (specifier === 'kindsmith') return import('../index.js');
   if (specifier === 'kindsmith/kinds') return import('../../lib/api/kinds.js');
+  if (specifier === 'class-validator') return Promise.resolve(lazyValidator());
   if (specifier === 'reflect-metadata' || Object.hasOwn(ownPackage.peerDependencies, specifier)) {
     return Promise.resolve(withDefault(require(specifier)));
   }

@@ -19,7 +19,9 @@ function command(usage: string, description: string, example: string, load: Load
     .command(usage)
     .description(description)
     .addHelpText('after', `\nExample:\n  kindsmith ${example}`)
-    .action(async (...args: unknown[]) => void (await (await load()).default(...(args as never[]))));
+    .action(async (...args: unknown[]) => {
+      await (await load()).default(...(args as never[]));
+    });
 }
 
 command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));

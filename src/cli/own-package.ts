@@ -11,6 +11,7 @@ export const ownFolder = dirname(path);
 
 export const ownPackage = require(path) as {
   version: string;
+  files: string[];
   engines: Versions;
   dependencies: Versions;
   peerDependencies: Versions;
