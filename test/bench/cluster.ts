@@ -1,13 +1,14 @@
+import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { get, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeConfig } from '@kubernetes/client-node';
 import { loadAll } from 'js-yaml';
 import type { AnyObject, Kind } from '../../lib/api/kind.js';
 import { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
 import { startControlPlane } from '../../src/testing/control-plane/control-plane.js';
+import { eventually } from '../support/eventually.js';
 import { observe } from './observer.js';
 import { cpuSeconds, launch } from './process.js';
 import { CLI, node } from './project.js';
@@ -40,13 +41,13 @@ export async function startCluster(trial: Trial) {
     observe: (kind: Kind) => observe(trial, client, kind),
 
     launch: (command: string[], kubeconfig = plane.kubeconfig) =>
-      launch(trial, command, { KUBECONFIG: kubeconfig, BENCH_SIZE: String(trial.size) }),
+      launch(trial, command, { env: { KUBECONFIG: kubeconfig, BENCH_SIZE: String(trial.size) } }),
 
     /** Publishes the CRDs of operators/ENTRY, so that objects can exist before their operator does. */
     async install(entry: string): Promise<void> {
       const crds = loadAll(await node({ ...trial, nodeFlags: [] }, CLI, 'crds', entry)) as CustomResourceDefinition[];
       for (const crd of crds) await client.apply(CustomResourceDefinition, crd);
-      while (!(await client.list(CustomResourceDefinition)).every(isServed)) await sleep(50);
+      await eventually(async () => assert.ok((await client.list(CustomResourceDefinition)).every(isServed)));
     },
 
     /** Creates `PREFIX-0` to `PREFIX-(count - 1)`, each with these fields. */

@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { start, type RunOptions } from '../support/run.js';
 import type { Trial } from './scenario.js';
 
 const TICKS_A_SECOND = 100;
@@ -16,18 +15,13 @@ function peakMiB(pid: number): number {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024;
 }
 
-export type Running = ReturnType<typeof launch>;
-
 /** Starts a program that should run until it is stopped. If it ends by itself, the trial fails with its last words. */
-export function launch(trial: Trial, [program, ...args]: string[], env: NodeJS.ProcessEnv = {}, cwd?: string) {
-  const child = spawn(program!, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+export function launch(trial: Trial, [program, ...args]: string[], options: RunOptions) {
+  const running = start(program!, args, options);
+  const { child } = running;
   const pid = child.pid!;
-  let output = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding('utf8').on('data', (text) => (output = (output + text).slice(-4000)));
-  }
-  const exited = once(child, 'exit').then(([code]) => {
-    if (!child.killed) trial.fail(new Error(`${program} ended with code ${code}:\n${output}`));
+  const exited = running.ended.then(({ code, stderr }) => {
+    if (!child.killed) trial.fail(new Error(`${program} ended with code ${code}:\n${stderr.slice(-4000)}`));
   }, trial.fail);
 
   async function stop(): Promise<void> {
@@ -40,8 +34,7 @@ export function launch(trial: Trial, [program, ...args]: string[], env: NodeJS.P
 
   return {
     stop,
-    /** The end of what it has printed. */
-    output: () => output,
+    output: () => running.stdout + running.stderr,
     usage: () => ({ 'Operator CPU, s': cpuSeconds(pid), 'Peak RSS, MiB': peakMiB(pid) }),
     /** Resolves once it has used next to no CPU for a second, so that work after the last status is counted too. */
     async idle(): Promise<void> {

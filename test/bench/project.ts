@@ -1,14 +1,11 @@
-import { execFile } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { CLI, outputOf, ROOT, run } from '../support/run.js';
 import type { Trial } from './scenario.js';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BENCH = join(ROOT, 'test/bench');
-export const CLI = join(ROOT, 'dist/src/cli/main.js');
+export { CLI };
 
 /** A user's project, which holds a copy of operators/ and has this build of kindsmith installed. */
 export const PROJECT = mkdtempSync(join(tmpdir(), 'kindsmith-bench-'));
@@ -26,9 +23,8 @@ for (const name of ['class-transformer', 'class-validator', 'tsyringe']) {
 }
 
 /** Runs a program to its end and gives its standard output. */
-export async function execute([program, ...args]: string[], env: NodeJS.ProcessEnv = {}, cwd = PROJECT) {
-  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: Infinity };
-  return (await promisify(execFile)(program!, args, options)).stdout;
+export function execute([program, ...args]: string[], env = {}, cwd = PROJECT): Promise<string> {
+  return outputOf(run(program!, args, { env, cwd }));
 }
 
 /** Runs Node in the project. An operator whose shape depends on the trial's size finds that in `BENCH_SIZE`. */
