@@ -1,5 +1,6 @@
-import type { RequestOptions } from 'node:https';
 import type { Agent } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { createSecureContext } from 'node:tls';
 import type { Cluster, KubeConfig, User } from '@kubernetes/client-node';
 import { getProxyForUrl } from 'proxy-from-env';
 import { InputError, messageOf } from '../input-error.js';
@@ -7,6 +8,8 @@ import { copyOf } from './kubeconfig.js';
 
 /** How long files, such as a projected token, are trusted not to have changed. */
 const FILE_LIFETIME = 60_000;
+/** Long enough to log in through a browser. */
+const PLUGIN_DEADLINE = 120_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** What a request needs to be let in. */
@@ -57,10 +60,18 @@ export class Credentials {
     const config = copyOf(this.config);
     config.loadFromClusterAndUser(this.cluster, this.user);
     const options: RequestOptions = {};
+    let overdue: NodeJS.Timeout | undefined;
     try {
-      await config.applyToHTTPSOptions(options);
+      await new Promise((resolve, reject) => {
+        overdue = setTimeout(reject, PLUGIN_DEADLINE, new Error('it gave no answer in two minutes')).unref();
+        config.applyToHTTPSOptions(options).then(resolve, reject);
+      });
+      // A key that does not fit its certificate would otherwise look like a server that cannot be reached.
+      if (options.cert) createSecureContext({ cert: options.cert, key: options.key });
     } catch (error) {
       throw this.explain(error);
+    } finally {
+      clearTimeout(overdue);
     }
     const headers = Object.entries(options.headers ?? {}).flatMap(([name, value]) => [name, String(value).trim()]);
     if (options.auth) headers.push('Authorization', `Basic ${Buffer.from(options.auth).toString('base64')}`);

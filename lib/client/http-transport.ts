@@ -96,14 +96,13 @@ export class HttpTransport implements Transport {
     let reconnected = false;
     for (;;) {
       let access: Access | undefined;
-      let pause: number;
+      let pause = 0;
       if (!lane.tryEnter()) await wait<void>(call, (done) => lane.queue(done));
       try {
         access = this.credentials.current ?? (await this.loadCredentials(call));
         return await this.exchange(call, access);
       } catch (error) {
         if (hasCode(error, 401) && access) this.credentials.refused(access);
-        pause = 0;
         if (hasCode(error, 401) && !renewed) renewed = true;
         else if (hasCode(error, 429) && error.retryAfterSeconds !== undefined && throttled++ < THROTTLED_RETRIES)
           pause = Math.min(error.retryAfterSeconds, LONGEST_PAUSE_SECONDS) * 1000 * (1 + Math.random() / 4);
@@ -139,15 +138,17 @@ export class HttpTransport implements Transport {
         // A flat list is written as it is, without being indexed first.
         headers: this.headers.concat(headers, headersOf(request)),
       });
-      let answered = false;
+      call.reusedSocket = false;
+      let over = false;
+      let answer: IncomingMessage | undefined;
       const broken = (error: unknown): void => fail(new ConnectionError(this.server, error));
       const overdue = setTimeout(() => broken(new Error(`no answer within ${deadline / 1000} s`)), deadline);
       outgoing.on('error', (error) => {
-        call.reusedSocket = outgoing.reusedSocket && !answered;
+        call.reusedSocket = outgoing.reusedSocket && !answer;
         broken(error);
       });
       outgoing.on('response', (response) => {
-        answered = true;
+        answer = response;
         const code = response.statusCode ?? 0;
         onResponse?.(method, code);
         if (response.headers.warning) this.warn(request, response);
@@ -155,19 +156,21 @@ export class HttpTransport implements Transport {
         let text = '';
         if (onLine && code < 300) {
           clearTimeout(overdue);
-          response.on('data', splitLines(onLine, fail));
+          response.on(
+            'data',
+            splitLines((line) => over || onLine(line), fail),
+          );
         } else response.on('data', (chunk: string) => (text += chunk));
         response.on('end', () => (code < 300 ? done(text) : fail(refusalOf(response, text))));
-        finished = () => response.readableEnded;
       });
-      let finished = (): boolean => false;
       outgoing.end(request.body);
       return () => {
+        over = true;
         clearTimeout(overdue);
-        if (finished()) return;
+        if (answer?.readableEnded) return;
         // This also discards a body that still waits for its connection.
         outgoing.destroy();
-        if (answered) return;
+        if (answer) return;
         onResponse?.(method, undefined);
         // Whatever silenced this connection has probably silenced the idle ones.
         this.credentials.dropIdle();
