@@ -18,8 +18,8 @@ export interface StructuredSelector {
 /** Labels that must all match, Kubernetes' `LabelSelector`, or the text that `kubectl -l` takes. */
 export type Selector = string | Labels | StructuredSelector;
 
-const KEY = /^(?:[a-z\d](?:[-a-z\d.]{0,251}[a-z\d])?\/)?[a-zA-Z\d](?:[-\w.]{0,61}[a-zA-Z\d])?$/;
-const VALUE = /^(?:[a-zA-Z\d](?:[-\w.]{0,61}[a-zA-Z\d])?)?$/;
+export const LABEL_KEY = /^(?:[a-z\d](?:[-a-z\d.]{0,251}[a-z\d])?\/)?[a-zA-Z\d](?:[-\w.]{0,61}[a-zA-Z\d])?$/;
+export const LABEL_VALUE = /^(?:[a-zA-Z\d](?:[-\w.]{0,61}[a-zA-Z\d])?)?$/;
 const TERM = /^(!?)\s*([^\s!=(),]+)(?:\s*(==|!=|=)\s*(\S*)|\s+(in|notin)\s*\(([^()]*)\))?$/;
 
 /** The requirements of a selector, checked, so that no value can change the meaning of the text made from them. */
@@ -27,7 +27,7 @@ export function requirementsOf(selector: Selector | undefined): Requirement[] {
   if (selector === undefined) return [];
   const requirements = typeof selector === 'string' ? parse(selector) : flatten(selector);
   for (const { key, operator, values = [] } of requirements) {
-    const bad = KEY.test(key) ? values.find((value) => !VALUE.test(value)) : key;
+    const bad = LABEL_KEY.test(key) ? values.find((value) => !LABEL_VALUE.test(value)) : key;
     if (bad !== undefined) throw new InputError(`${JSON.stringify(bad)} cannot be used in a label selector.`);
     const valued = operator === 'In' || operator === 'NotIn';
     if (valued ? values.length === 0 : operator !== 'Exists' && operator !== 'DoesNotExist') {
