@@ -1,7 +1,12 @@
 import type { AnyObject, Kind, KubeObject } from '../../lib/api/kind.js';
+import type { ColumnOptions, ScalePaths } from '../decorators/resource-options.js';
 import type { JsonSchema, Violation } from '../schema/json-schema.js';
+import type { Shape } from './field-types.js';
+import type { ResourceOptions } from './resource-names.js';
 
 export type ResourceClass<T extends KubeObject = KubeObject> = abstract new () => T;
+
+export type Column = ColumnOptions & Required<Pick<ColumnOptions, 'type' | 'jsonPath'>> & { name: string };
 
 /** One `@CustomResource` class: one version of a kind. */
 export interface ResourceModel {
@@ -20,6 +25,14 @@ export interface ResourceModel {
   readonly hasCodeValidators: boolean;
   /** Checks all but `status`: against the schema, without its CEL rules, and then against the code validators. */
   validate(wire: AnyObject): Violation[] | Promise<Violation[]>;
+  /** Runs the code validators inside `status`, for a status about to be written. Absent where there are none. */
+  readonly validateStatus: ((wire: AnyObject) => Promise<Violation[]>) | undefined;
+  readonly options: ResourceOptions;
+  readonly shape: Shape;
+  readonly columns: readonly Column[];
+  readonly scale: ScalePaths | undefined;
+  /** The JSON paths that a field selector may name. */
+  readonly selectable: readonly string[];
 }
 
 /** The versions of one kind that the operator publishes. */

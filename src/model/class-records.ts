@@ -1,0 +1,134 @@
+import { defaultMetadataStorage as transformer } from 'class-transformer/cjs/storage.js';
+// Not the package's index, which loads every validator.
+import { getMetadataStorage } from 'class-validator/cjs/metadata/MetadataStorage.js';
+import { InputError } from '../../lib/input-error.js';
+import { DECLARATIONS, type Declaration } from '../decorators/declaration.js';
+import type { Class } from '../decorators/resource-options.js';
+import type { Constraint } from './field-types.js';
+
+/** All that the decorators of the three libraries say about one property, inherited ones included. */
+export interface PropertyRecord {
+  readonly property: string;
+  readonly name: string;
+  readonly origin: string;
+  readonly declarations: readonly Declaration[];
+  readonly constraints: readonly Constraint[];
+  /** From `@Type`. */
+  readonly typeFunction: (() => unknown) | undefined;
+  readonly transformed: boolean;
+  /** The compiler's view. It differs between compilers, and some emit none. */
+  readonly designType: unknown;
+}
+
+export interface ClassRecord {
+  readonly declarations: readonly Declaration[];
+  readonly properties: readonly PropertyRecord[];
+  readonly excluded: readonly string[];
+}
+
+export function ownDeclarations(type: Class): Declaration[] {
+  return (Reflect.getOwnMetadata(DECLARATIONS, type) ?? []) as Declaration[];
+}
+
+export function declared<Name extends Declaration['decorator']>(
+  declarations: readonly Declaration[],
+  ...decorators: Name[]
+): (Declaration & { decorator: Name })[] {
+  return declarations.filter((one): one is Declaration & { decorator: Name } =>
+    decorators.includes(one.decorator as Name),
+  );
+}
+
+/** Reads the decorators of `type` and its bases. `ownKeys` are those of an instance, decorated or not. */
+export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord {
+  const lineage = lineageOf(type);
+  const declarations = lineage.flatMap(ownDeclarations);
+  const constraints = lineage.reduce<Constraint[]>(inheritConstraints, []);
+  const excluded = excludedProperties(type);
+  const decorated = [...declarations.flatMap(({ property }) => property ?? []), ...constraints.map(propertyOf)];
+
+  const properties = [...new Set([...decorated, ...ownKeys])]
+    .filter((property) => decorated.includes(property) || !excluded.includes(property))
+    .map((property): PropertyRecord => {
+      const origin = `${type.name}.${property}`;
+      const typed = transformer.findTypeMetadata(type, property) as
+        ReturnType<typeof transformer.findTypeMetadata> | undefined;
+      if (!decorated.includes(property) && !typed) {
+        throw new InputError(
+          `${origin}: has no decorator, so it would be missing from the CRD. ` +
+            'Give it a type, such as @IsString(), or mark it @Exclude().',
+        );
+      }
+      if (excluded.includes(property)) {
+        throw new InputError(`${origin}: @Exclude() keeps it out of the CRD. Remove that, or its other decorators.`);
+      }
+      if (typed?.options.discriminator) {
+        throw new InputError(
+          `${origin}: a CRD cannot choose a class by a discriminator. ` +
+            'Give each choice a property of its own, and put @ExactlyOneOf on the class.',
+        );
+      }
+      return {
+        property,
+        origin,
+        name: exposedName(type, property, origin),
+        declarations: declarations.filter((one) => one.property === property),
+        constraints: constraints.filter((one) => propertyOf(one) === property),
+        typeFunction: typed?.typeFunction,
+        transformed: isTransformed(type, property),
+        designType: Reflect.getMetadata('design:type', type.prototype as object, property),
+      };
+    });
+  return { declarations: declarations.filter(({ property }) => property === undefined), properties, excluded };
+}
+
+const propertyOf = (constraint: Constraint): string => constraint.propertyName;
+
+/** The base class first. */
+function lineageOf(type: Class): Class[] {
+  const base = Object.getPrototypeOf(type) as Class;
+  return base.prototype ? [...lineageOf(base), type] : [type];
+}
+
+/**
+ * Constraints add up, and one that a subclass repeats on a property replaces that of its base. class-validator's own
+ * rule would drop all the inherited ones of that property.
+ */
+function inheritConstraints(inherited: Constraint[], type: Class): Constraint[] {
+  const own = getMetadataStorage()
+    .getTargetValidationMetadatas(type, '', false, false)
+    .filter(({ target }) => target === type);
+  const identity = ({ name, constraintCls, type: category }: Constraint): unknown => name ?? constraintCls ?? category;
+  const replaces = (a: Constraint, b: Constraint): boolean =>
+    propertyOf(a) === propertyOf(b) && !a.each === !b.each && identity(a) === identity(b);
+  return [...inherited.filter((old) => !own.some((next) => replaces(next, old))), ...own];
+}
+
+function excludedProperties(type: Class): string[] {
+  if (transformer.getStrategy(type) === 'excludeAll') {
+    throw new InputError(
+      `${type.name}: @Exclude() on a class is not supported. Put it on the properties to leave out.`,
+    );
+  }
+  return transformer.getExcludedMetadatas(type).map(({ propertyName, options }) => {
+    if (!options.toClassOnly === !options.toPlainOnly) return propertyName as string;
+    throw new InputError(
+      `${type.name}.${propertyName}: excluding a field in one direction would lose it. Use a plain @Exclude().`,
+    );
+  });
+}
+
+function exposedName(type: Class, property: string, origin: string): string {
+  const exposed = transformer.findExposeMetadata(type, property) as { options: { name?: string } } | undefined;
+  const { name = property, ...rest } = exposed?.options ?? {};
+  const [unsupported] = Object.keys(rest);
+  if (unsupported === undefined) return name;
+  throw new InputError(`${origin}: a field is always exposed, in both directions. Remove ${unsupported} from @Expose.`);
+}
+
+/** class-transformer's `TransformationType.PLAIN_TO_CLASS` and `CLASS_TO_PLAIN`. */
+const DIRECTIONS = [0, 1];
+
+function isTransformed(type: Class, property: string): boolean {
+  return DIRECTIONS.some((direction) => transformer.findTransformMetadatas(type, property, direction).length > 0);
+}

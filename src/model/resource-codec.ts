@@ -1,0 +1,147 @@
+// class-transformer runs the @Transform functions, a field at a time. The walk is done here, because its own throws
+// on a key named `constructor`, drops `toString` and makes one instance of a whole map.
+import { instanceToPlain, plainToInstance } from 'class-transformer';
+import { cloneJson, isObject, jsonEqual, own, setOwn, type JsonObject } from '../../lib/api/json.js';
+import type { Class } from '../decorators/resource-options.js';
+import type { FieldModel, Shape, ValueModel } from './field-types.js';
+
+/** The text that a date was read from, which may be finer than a `Date`, or in another zone. */
+const dateTexts = new WeakMap<Date, string>();
+
+/** The stored values that an instance does not show: those before `@Transform`, and keys that would hide a member. */
+const hiddenValues = new WeakMap<object, JsonObject>();
+
+/** Renaming and excluding are done by the walk. */
+const TRANSFORM_ONLY = { ignoreDecorators: true };
+
+/** An instance of the class, with its defaults. What does not fit the schema is kept as it is. */
+export function decodeShape(shape: Shape, wire: JsonObject): JsonObject {
+  const instance = new (shape.type as new () => JsonObject)();
+  let declared = 0;
+  for (const field of shape.fields) {
+    let value = own<unknown>(wire, field.name);
+    if (value !== undefined) declared++;
+    else if (field.schema.default === undefined) continue;
+    else value = typeof field.schema.default === 'object' ? cloneJson(field.schema.default) : field.schema.default;
+
+    if (field.transformed) hide(instance, field.name, value);
+    instance[field.property] = field.transformed
+      ? fromStored(shape.type, field, value, wire)
+      : decodeValue(field, value);
+  }
+
+  const keys = Object.keys(wire);
+  if (keys.length === declared) return instance;
+  for (const key of keys) {
+    if (shape.fields.some(({ name }) => name === key)) continue;
+    if (key in instance || isProperty(shape, key)) hide(instance, key, wire[key]);
+    else instance[key] = wire[key];
+  }
+  return instance;
+}
+
+const isProperty = (shape: Shape, key: string): boolean =>
+  shape.excluded.includes(key) || shape.fields.some(({ property }) => property === key);
+
+function hide(instance: object, key: string, value: unknown): void {
+  const hidden = hiddenValues.get(instance) ?? {};
+  setOwn(hidden, key, value);
+  hiddenValues.set(instance, hidden);
+}
+
+function decodeValue({ schema, shape, element, date }: ValueModel, value: unknown): unknown {
+  if (shape) return isObject(value) ? decodeShape(shape, value) : value;
+  if (date && typeof value === 'string') {
+    const time = new Date(value);
+    if (Number.isNaN(time.getTime())) return value;
+    dateTexts.set(time, value);
+    return time;
+  }
+  if (!element || !(element.shape ?? element.element ?? element.date)) return value;
+  if (schema.type === 'array') return Array.isArray(value) ? value.map((item) => decodeValue(element, item)) : value;
+  return isObject(value) ? mapValues(value, (item) => decodeValue(element, item)) : value;
+}
+
+/** Wire JSON that shares nothing with `object`, which is an instance or a plain object, whole or partial. */
+export function encodeShape(shape: Shape, object: JsonObject): JsonObject {
+  const hidden = hiddenValues.get(object);
+  const wire = hidden ? cloneJson(hidden) : {};
+  for (const key of Object.keys(object)) {
+    const field =
+      shape.fields.find(({ property }) => property === key) ?? shape.fields.find(({ name }) => name === key);
+    if (field?.transformed && field.property === key) continue;
+    if (!field && shape.excluded.includes(key)) continue;
+    const value = encodeValue(field, object[key]);
+    if (value !== undefined) setOwn<unknown>(wire, field?.name ?? key, value);
+  }
+  for (const field of shape.fields) {
+    if (!field.transformed || (!hidden && own(object, field.property) === undefined)) continue;
+    const value = encodeField(shape.type, field, object);
+    if (value === undefined) delete wire[field.name];
+    else setOwn<unknown>(wire, field.name, value);
+  }
+  return wire;
+}
+
+/** One field of `holder` as wire JSON. */
+export function encodeField(type: Class, field: FieldModel, holder: JsonObject): unknown {
+  const value = own(holder, field.property);
+  if (!field.transformed) return encodeValue(field, value);
+  const written = toStored(type, field, value, holder);
+  const stored = own(hiddenValues.get(holder), field.name);
+  // A transform need not be reversible, so a value that was not changed goes back as it came.
+  const unchanged =
+    stored !== undefined && jsonEqual(written, toStored(type, field, fromStored(type, field, stored, holder), holder));
+  return unchanged ? cloneJson(stored) : written;
+}
+
+function encodeValue(model: ValueModel | undefined, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return typeof value === 'function' ? undefined : value;
+  if (Array.isArray(value)) return value.map((item) => encodeValue(model?.element, item) ?? null);
+  const object = value as JsonObject;
+  if (typeof object.toISOString === 'function') return dateText(value as Date);
+  if (model?.shape) return encodeShape(model.shape, object);
+  if (typeof object.toJSON === 'function') return cloneJson(object);
+  return mapValues(object, (item) => encodeValue(model?.element, item));
+}
+
+function dateText(date: Date): string {
+  const text = dateTexts.get(date);
+  return text !== undefined && Date.parse(text) === date.getTime() ? text : date.toISOString().replace('.000Z', 'Z');
+}
+
+function mapValues(object: JsonObject, change: (value: unknown) => unknown): JsonObject {
+  const result: JsonObject = {};
+  for (const key of Object.keys(object)) {
+    const value = change(object[key]);
+    if (value !== undefined) setOwn<unknown>(result, key, value);
+  }
+  return result;
+}
+
+/** An object of which class-transformer sees one key, while a transform's `obj` can read them all. */
+function onlyKey(siblings: object, key: string, value: unknown): JsonObject {
+  return Object.create(siblings, { [key]: { value, enumerable: true } }) as JsonObject;
+}
+
+function fromStored(type: Class, { property }: FieldModel, value: unknown, wire: JsonObject): unknown {
+  try {
+    return plainToInstance(type as new () => JsonObject, onlyKey(wire, property, value), TRANSFORM_ONLY)[property];
+  } catch {
+    // An object that a transform cannot take must still be readable, to be reported and to be finalized.
+    return value;
+  }
+}
+
+function toStored(type: Class, { property }: FieldModel, value: unknown, holder: JsonObject): unknown {
+  if (value === undefined || value === null) return value;
+  const stored = hiddenValues.get(holder);
+  const instance = Object.setPrototypeOf({ ...holder }, type.prototype as object) as object;
+  try {
+    return encodeValue(undefined, instanceToPlain(onlyKey(instance, property, value), TRANSFORM_ONLY)[property]);
+  } catch (error) {
+    // What could not be transformed on the way in cannot be on the way out.
+    if (stored && Object.values(stored).includes(value)) return value;
+    throw error;
+  }
+}
