@@ -91,6 +91,7 @@ export function celEnvironment(): Environment {
   environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
     .registerVariable('self', 'dyn')
     .registerVariable('oldSelf', 'dyn')
+    .registerVariable('optionalOldSelf', 'optional<dyn>')
     .registerType('Quantity', Quantity)
     .registerOperator('Quantity == Quantity', (a: Quantity, b: Quantity) => a.billionths === b.billionths);
   for (const [signature, handler] of Object.entries(FUNCTIONS)) {

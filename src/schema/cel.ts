@@ -1,3 +1,4 @@
+import { Optional } from '@marcbachmann/cel-js';
 import { isObject } from '../../lib/api/json.js';
 import { celEnvironment } from './cel-library.js';
 import type { JsonSchema } from './json-schema.js';
@@ -15,17 +16,23 @@ const ESCAPES: Record<string, string> = { __: '__underscores__', '.': '__dot__',
 
 const programs = new Map<string, Program>();
 
-/** Compiles an expression in the dialect of Kubernetes. */
-export function compileCel(source: string): Program {
-  let program = programs.get(source);
+/** Compiles an expression in the dialect of Kubernetes. With `optional`, it sees `oldSelf` as an optional value. */
+export function compileCel(source: string, optional = false): Program {
+  const key = `${optional} ${source}`;
+  let program = programs.get(key);
   if (!program) {
     const tokens = (source.match(TOKEN) ?? []).filter((token) => !token.startsWith('//'));
-    let parsed: Program['run'] | undefined;
+    const renamed = tokens.map((token) => (optional && token === 'oldSelf' ? 'optionalOldSelf' : token));
+    let parsed: ((variables: object) => unknown) | undefined;
     program = {
       usesOldSelf: tokens.some((token) => token === 'oldSelf'),
-      run: (variables) => (parsed ??= celEnvironment().parse(translate(tokens)))(variables),
+      run: (variables) =>
+        (parsed ??= celEnvironment().parse(translate(renamed)))({
+          ...variables,
+          optionalOldSelf: Optional.of(variables.oldSelf),
+        }),
     };
-    programs.set(source, program);
+    programs.set(key, program);
   }
   return program;
 }

@@ -7,8 +7,6 @@ const matching =
   (text) =>
     pattern.test(text);
 
-const DNS_LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
-
 function uuid(version = '[\\da-f]', variant = '[\\da-f]'): Test {
   const hex = (count: number): string => `[\\da-f]{${count}}`;
   return matching(new RegExp(`^${hex(8)}-?${hex(4)}-?${version}${hex(3)}-?${variant}${hex(3)}-?${hex(12)}$`, 'i'));
@@ -128,8 +126,6 @@ const FORMATS = new Map<string, Test>(
     isbn: (text: string) => isIsbn10(text) || isIsbn13(text),
     isbn10: isIsbn10,
     isbn13: isIsbn13,
-    k8slongname: (text: string) => text.length <= 253 && text.split('.').every((label) => DNS_LABEL.test(label)),
-    k8sshortname: (text: string) => text.length <= 63 && DNS_LABEL.test(text),
     mac: isMac,
     rgbcolor: isRgbColor,
     ssn: matching(/^\d{3}[- ]\d\d[- ]\d{4}$/),

@@ -10,9 +10,13 @@ export interface Fault {
   message: (field: string) => string;
   /** The field of the value that the fault is reported on. */
   child?: string;
+  /** Whether it counts even in a value that an update leaves as it was. */
+  always?: boolean;
 }
 
 export type Keyword<T> = (value: T) => Fault | undefined | false;
+
+const REQUIRED: Fault = { reason: 'FieldValueRequired', message: () => 'Required value' };
 
 /** The type of a value, as a schema names it. */
 export function typeOf(value: unknown): string {
@@ -79,24 +83,42 @@ export function numberKeywords(schema: JsonSchema): Keyword<number | bigint>[] {
       ((value) =>
         (value >= limit || value < -limit) &&
         invalid('', (field) => `Checked value must be of type ${type} with format ${format} in ${field}`)),
-    multipleOf !== undefined &&
-      ((value) => !isMultiple(value, multipleOf) && should(value, `be a multiple of ${multipleOf}`)),
-    minimum !== undefined &&
-      ((value) =>
-        (exclusiveMinimum ? value <= minimum : value < minimum) &&
-        should(value, `be greater than ${exclusiveMinimum ? '' : 'or equal to '}${minimum}`)),
-    maximum !== undefined &&
-      ((value) =>
-        (exclusiveMaximum ? value >= maximum : value > maximum) &&
-        should(value, `be less than ${exclusiveMaximum ? '' : 'or equal to '}${maximum}`)),
+    against(multipleOf, (value, factor) => {
+      if (factor <= 0)
+        return invalid(factor, (field) => `factor MultipleOf declared for ${field} must be positive: ${factor}`);
+      return !isMultiple(value, factor) && should(value, `be a multiple of ${factor}`);
+    }),
+    against(
+      minimum,
+      (value, least) =>
+        (exclusiveMinimum ? value <= least : value < least) &&
+        should(value, `be greater than ${exclusiveMinimum ? '' : 'or equal to '}${least}`),
+    ),
+    against(
+      maximum,
+      (value, most) =>
+        (exclusiveMaximum ? value >= most : value > most) &&
+        should(value, `be less than ${exclusiveMaximum ? '' : 'or equal to '}${most}`),
+    ),
   );
 }
 
+/** The server cuts the fraction off a bound or a factor before it compares a whole number with it. */
+function against(
+  operand: number | undefined,
+  test: (value: number | bigint, operand: number) => Fault | false,
+): Keyword<number | bigint> | undefined {
+  if (operand === undefined) return undefined;
+  const whole = typeof operand === 'number' ? Math.trunc(operand) : operand;
+  return (value) => test(value, typeOf(value) === 'integer' ? whole : operand);
+}
+
 function isMultiple(value: number | bigint, factor: number): boolean {
-  if (typeOf(value) === 'integer' && Number.isInteger(factor) && factor > 0)
-    return BigInt(value) % BigInt(factor) === 0n;
+  if (typeOf(value) === 'integer') return BigInt(value) % BigInt(factor) === 0n;
   const quotient = Number(value) / factor;
-  return Math.abs(quotient - Math.round(quotient)) <= Math.abs(quotient) * 1e-9;
+  return (
+    Number.isSafeInteger(Math.round(quotient)) && Math.abs(quotient - Math.round(quotient)) <= Math.abs(quotient) * 1e-9
+  );
 }
 
 /** The length that the API server counts: in code points. */
@@ -136,15 +158,15 @@ export function arrayKeywords({ minItems, maxItems }: JsonSchema): Keyword<unkno
 export function objectKeywords(schema: JsonSchema): Keyword<JsonObject>[] {
   const { minProperties: least, maxProperties: most, required = [] } = schema;
   const count = (object: JsonObject): number => Object.values(object).filter((value) => value !== undefined).length;
-  const needed = schema['x-kubernetes-embedded-resource'] ? ['apiVersion', 'kind', ...required] : required;
   return present<JsonObject>(
     least !== undefined &&
       ((object) => count(object) < least && should(count(object), `have at least ${least} properties`)),
     most !== undefined && ((object) => count(object) > most && tooMany(count(object), most)),
-    ...[...new Set(needed)].map((child): Keyword<JsonObject> => {
-      const fault = { reason: 'FieldValueRequired', message: () => 'Required value', child };
-      return (object) => own(object, child) === undefined && fault;
-    }),
+    ...required.map(
+      (child): Keyword<JsonObject> =>
+        (object) =>
+          own(object, child) === undefined && { ...REQUIRED, child },
+    ),
     ...(schema['x-kubernetes-embedded-resource'] ? TYPE_FIELDS : []),
   );
 }
@@ -153,7 +175,7 @@ const TYPE_FIELDS = Object.entries({
   apiVersion: /^(?!$)[^/]*(?:\/[^/]*)?$/,
   kind: /^[a-z](?:[-a-z\d]{0,61}[a-z\d])?$/i,
 }).map(([child, form]): Keyword<JsonObject> => ({ [child]: value }) => {
-  if (value === undefined || (typeof value === 'string' && form.test(value))) return undefined;
+  if (typeof value === 'string' && form.test(value)) return undefined;
   const detail = typeof value !== 'string' ? 'must be a string' : value ? `is no valid ${child}` : 'must not be empty';
-  return { ...invalid(value, () => detail), child };
+  return { ...(value === undefined ? REQUIRED : invalid(value, () => detail)), child, always: true };
 });

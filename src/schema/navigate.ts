@@ -44,10 +44,25 @@ const indexes = new WeakMap<unknown[], Map<string, unknown>>();
 
 /** The former value of a list's item. The API server can tell it only in a list of type `map`. */
 export function formerItem(list: JsonSchema | undefined, item: unknown, old: unknown): unknown {
-  if (list?.['x-kubernetes-list-type'] !== 'map' || !Array.isArray(old)) return undefined;
+  if (list?.['x-kubernetes-list-type'] !== 'map' || !Array.isArray(old) || !isObject(item)) return undefined;
+  if (list['x-kubernetes-list-map-keys']?.some((name) => typeof (own(item, name) ?? null) === 'object'))
+    return undefined;
   const key = (value: unknown): string => canonicalJson(identityOf(list, value));
   if (!indexes.has(old)) indexes.set(old, new Map(old.map((former) => [key(former), former])));
   return indexes.get(old)?.get(key(item));
+}
+
+/** Equality as the server's ratcheting sees it: a field without a schema always counts as changed. */
+function isSame(schema: JsonSchema | undefined, value: unknown, old: unknown): boolean {
+  if (!schema) return false;
+  if (Array.isArray(value) && Array.isArray(old) && schema['x-kubernetes-list-type'] === 'map') {
+    return (
+      value.length === old.length && value.every((item) => isSame(schema.items, item, formerItem(schema, item, old)))
+    );
+  }
+  if (!isObject(value) || !isObject(old)) return jsonEqual(value, old);
+  const keys = new Set([...Object.keys(value), ...Object.keys(old)]);
+  return [...keys].every((key) => isSame(fieldOf(schema, key), own(value, key), own(old, key)));
 }
 
 /**
@@ -60,7 +75,7 @@ export function unchangedSince(schema: JsonSchema, root: unknown, oldRoot: unkno
   return (path) => {
     let [node, value, old]: [JsonSchema | undefined, unknown, unknown] = [schema, root, oldRoot];
     for (let depth = 0; old !== undefined; depth++) {
-      if (!changed.has(value) && jsonEqual(value, old)) return true;
+      if (!changed.has(value) && isSame(node, value, old)) return true;
       if (typeof value === 'object' && value !== null) changed.add(value);
       const step = path[depth];
       if (step === undefined) break;

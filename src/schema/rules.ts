@@ -1,5 +1,4 @@
-import { Optional } from '@marcbachmann/cel-js';
-import { isObject, own, stringifyJson } from '../../lib/api/json.js';
+import { isObject, own } from '../../lib/api/json.js';
 import { REFUSED } from './cel-library.js';
 import { compileCel, toCel } from './cel.js';
 import type { JsonSchema, ValidationRule, Violation } from './json-schema.js';
@@ -105,14 +104,13 @@ function evaluate(
   unchanged: (path: Path) => boolean,
 ): Violation | 'skipped' | undefined {
   const { schema, value, old = null, field, path } = subject;
-  const { usesOldSelf, run } = compileCel(rule.rule);
+  const { usesOldSelf, run } = compileCel(rule.rule, rule.optionalOldSelf);
   if (usesOldSelf && old === null && !rule.optionalOldSelf) return undefined;
   let variables;
   try {
     const oldSelf = old === null ? undefined : toCel(schema, old, usesOldSelf);
     variables = { self: toCel(schema, value, usesOldSelf), oldSelf };
-    if (run(rule.optionalOldSelf ? { ...variables, oldSelf: Optional.of(oldSelf) } : variables) === true)
-      return undefined;
+    if (run(variables) === true) return undefined;
   } catch (error) {
     const { code = '', summary = '' } = error as { code?: string; summary?: string };
     if (!variables || !VALUE_ERRORS.has(code)) return 'skipped';
@@ -148,12 +146,12 @@ function violationOf(
     const key = plain ?? quoted.replace(/\\(.)/g, '$1');
     [field, node] = [stepInto(node, field, key), fieldOf(node, key)];
   }
-  const shown = typeof subject.value === 'object' ? [] : [stringifyJson(subject.value)];
+  const shown = JSON.stringify(subject.schema.type ?? '');
   const parts = {
-    FieldValueInvalid: ['Invalid value', ...shown, detail.trim()],
+    FieldValueInvalid: ['Invalid value', shown, detail.trim()],
     FieldValueForbidden: ['Forbidden', detail.trim()],
     FieldValueRequired: ['Required value', detail.trim()],
-    FieldValueDuplicate: ['Duplicate value', ...shown],
+    FieldValueDuplicate: ['Duplicate value', shown],
   };
   return { field, message: parts[reason].join(': '), reason };
 }

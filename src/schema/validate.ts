@@ -1,4 +1,4 @@
-import { stringifyJson, type JsonObject } from '../../lib/api/json.js';
+import { isObject, stringifyJson, type JsonObject } from '../../lib/api/json.js';
 import type { JsonSchema, Violation } from './json-schema.js';
 import { arrayKeywords, generalKeywords, invalid, numberKeywords, objectKeywords, stringKeywords } from './keywords.js';
 import type { Fault, Keyword } from './keywords.js';
@@ -6,6 +6,7 @@ import { canonicalJson, fieldOf, formatPath, identityOf, unchangedSince, type Pa
 
 interface Finding extends Fault {
   path: Path;
+  ofListType?: boolean;
 }
 
 /** Where a validation is, and what it has found. */
@@ -16,7 +17,6 @@ interface Walk {
 
 type Validator = (value: unknown, walk: Walk) => void;
 
-const DUPLICATE = 'FieldValueDuplicate';
 const validators = new WeakMap<JsonSchema, Validator>();
 
 /**
@@ -28,8 +28,10 @@ export function validate(schema: JsonSchema, value: unknown, old?: unknown): Vio
   if (old !== undefined && findings.length > 0) {
     const unchanged = unchangedSince(schema, value, old);
     // One duplicate anywhere in the old object turns the server's check for duplicates off.
-    const hadDuplicates = findingsOf(schema, old, []).some(({ reason }) => reason === DUPLICATE);
-    findings = findings.filter(({ reason, path }) => (reason === DUPLICATE ? !hadDuplicates : !unchanged(path)));
+    const hadDuplicates = findingsOf(schema, old, []).some(({ ofListType }) => ofListType);
+    findings = findings.filter(({ ofListType, path, always }) =>
+      ofListType ? !hadDuplicates : always || !unchanged(path),
+    );
   }
   return findings.map(({ path, child, message, reason }) => {
     const field = formatPath(child === undefined ? path : [...path, child]);
@@ -95,6 +97,12 @@ function descend(schema: JsonSchema, value: unknown, step: string | number, walk
 }
 
 function checkDuplicates(list: JsonSchema, items: unknown[], { path, findings }: Walk): void {
+  const stray = list['x-kubernetes-list-map-keys'] ? items.findIndex((item) => item !== null && !isObject(item)) : -1;
+  if (stray >= 0) {
+    const fault = invalid(items[stray], () => 'must be an object for an array of list-type map');
+    findings.push({ ...fault, path: [...path, stray], ofListType: true });
+    return;
+  }
   const counts = new Map<string, number>();
   items.forEach((item, i) => {
     const identity = identityOf(list, item);
@@ -102,7 +110,8 @@ function checkDuplicates(list: JsonSchema, items: unknown[], { path, findings }:
     counts.set(key, (counts.get(key) ?? 0) + 1);
     if (counts.get(key) !== 2) return;
     findings.push({
-      reason: DUPLICATE,
+      reason: 'FieldValueDuplicate',
+      ofListType: true,
       message: () => `Duplicate value: ${stringifyJson(identity)}`,
       path: [...path, i],
     });
