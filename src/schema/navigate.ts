@@ -48,7 +48,8 @@ export function formerItem(list: JsonSchema | undefined, item: unknown, old: unk
   if (list['x-kubernetes-list-map-keys']?.some((name) => typeof (own(item, name) ?? null) === 'object'))
     return undefined;
   const key = (value: unknown): string => canonicalJson(identityOf(list, value));
-  if (!indexes.has(old)) indexes.set(old, new Map(old.map((former) => [key(former), former])));
+  // Of two with the same key, the first counts.
+  if (!indexes.has(old)) indexes.set(old, new Map(old.toReversed().map((former) => [key(former), former])));
   return indexes.get(old)?.get(key(item));
 }
 

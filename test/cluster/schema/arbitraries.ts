@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { stringifyJson } from '../../../lib/api/json.js';
 import { applyDefaults } from '../../../src/schema/defaults.js';
 import { prune } from '../../../src/schema/prune.js';
 import { validate } from '../../../src/schema/validate.js';
@@ -80,7 +81,7 @@ function decorated(schemas) {
       const sample = structuredClone({ value });
       const fits = value !== null && prune(holder, sample).length + validate(holder, sample).length === 0;
       applyDefaults(holder, sample);
-      const plain = !/bigint/.test(typeof value) && !JSON.stringify(schema).includes('embedded');
+      const plain = !stringifyJson(schema).includes('embedded');
       return fits && plain && validate(holder, sample).length === 0 ? { ...schema, default: value } : schema;
     }),
   );
