@@ -26,6 +26,16 @@ function command(usage: string, description: string, example: string, load: Load
 
 command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));
 
+command(
+  'check <entry>',
+  'list the breaking changes to the CRDs; exits 1 if there are any',
+  'check src/operator.ts --against crds.yaml',
+  () => import('./check.js'),
+)
+  .option('--against <file>', 'the former CRDs, or - for standard input (default: those in the cluster)')
+  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
+  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+
 // A reader that has had enough, as `head` has, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -21,7 +21,7 @@ const READ_FAILURES: Record<string, string> = {
  * input. The limits are 32 MiB, also once aliases are expanded, and 200 levels of nesting.
  */
 export async function readObjects(path: string): Promise<AnyObject[]> {
-  const name = path === '-' ? 'standard input' : path;
+  const name = sourceName(path);
   try {
     return parseObjects(await readText(path));
   } catch (error) {
@@ -32,6 +32,10 @@ export async function readObjects(path: string): Promise<AnyObject[]> {
     const reason = error.reason.includes('maxDepth') ? `nested more than ${MAX_DEPTH} levels deep` : error.reason;
     throw new InputError(`${name}${place}: ${reason}${reason.endsWith('.') ? '' : '. Mend the YAML there.'}`);
   }
+}
+
+export function sourceName(path: string): string {
+  return path === '-' ? 'standard input' : path;
 }
 
 async function readText(path: string): Promise<string> {

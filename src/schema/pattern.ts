@@ -3,7 +3,6 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../../lib/input-error.js';
 import { Recent } from '../../lib/recent.js';
 
-
 const compiled = new Recent<string, RE2JS>(1000);
 
 /** Compiles an RE2 pattern, the dialect of the API server, which matches in linear time. Throws if it is none. */
