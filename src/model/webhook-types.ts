@@ -35,11 +35,12 @@ export interface HookModel extends HookScope {
   readonly role: 'guard' | 'mutate' | 'validate';
   /** `role.plural.version.group`, with a number where that is taken. Also its path. */
   readonly id: string;
+  /** A guard's version is `*`. */
   readonly kind: Kind;
   /** Absent for a kind that has no class. */
   readonly resource: ResourceModel | undefined;
   readonly operations: readonly Operation[];
-  /** A webhook with none is the framework's own, and hears only of writes through its very version. */
+  /** A webhook with none is the framework's own, and hears of each write in the version that it was made in. */
   readonly handlers: readonly (MethodRef & { readonly operations: readonly Operation[] })[];
 }
 

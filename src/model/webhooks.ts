@@ -38,9 +38,9 @@ export function webhookModel(listed: readonly Injectable[] = []): WebhookModel {
   const versions = [...new Set(converters.flatMap(({ from, to }) => [from, to]))];
   const served = versions.filter((version) => version.served);
   const hooks = merge([
-    ...served.map((version) => ownDraft('guard', version)),
+    ...versions.map(({ kind }) => ownDraft('guard', { ...kind, version: '*' })),
     ...drafts,
-    ...served.filter((version) => lacksValidator(version, drafts)).map((version) => ownDraft('validate', version)),
+    ...served.filter((version) => lacksValidator(version, drafts)).map((version) => ownDraft('validate', version.kind, version)),
   ]);
   const resources = [...new Set([...drafts.flatMap(({ resource }) => resource ?? []), ...versions])];
   return { classes, resources, served: classes.length > 0, hooks, converters };
@@ -145,8 +145,8 @@ function scopeOf(options: AdmissionOptions): HookScope {
   return { selector, namespaceSelector, subresources, timeoutSeconds, failurePolicy };
 }
 
-function ownDraft(role: Draft['role'], resource: ResourceModel): Draft {
-  return { role, kind: resource.kind, resource, operations: WRITES, handlers: [], scope: scopeOf({}) };
+function ownDraft(role: Draft['role'], kind: Kind, resource?: ResourceModel): Draft {
+  return { role, kind, resource, operations: WRITES, handlers: [], scope: scopeOf({}) };
 }
 
 /** Whether a version has validators in code, which would not run though its kind has a validating webhook. */
@@ -162,7 +162,7 @@ function merge(drafts: readonly Draft[]): HookModel[] {
   const byName = new Map<string, Draft[][]>();
   for (const draft of drafts) {
     const { plural, version, group } = draft.kind;
-    const name = [draft.role, plural, version, group].filter(Boolean).join('.');
+    const name = [draft.role, plural, version, group].filter((part) => part && part !== '*').join('.');
     const groups = byName.get(name) ?? [];
     const same = groups.find(([first]) => first?.resource === draft.resource && jsonEqual(first?.scope, draft.scope));
     if (same) same.push(draft);
