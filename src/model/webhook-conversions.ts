@@ -1,6 +1,7 @@
-import { isObject, own } from '../../lib/api/json.js';
+import { own } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
 import type { JsonSchema } from '../schema/json-schema.js';
+import { valuesOf } from '../schema/navigate.js';
 import type { CrdModel, ResourceModel } from './resource-types.js';
 import type { WebhookModel } from './webhook-types.js';
 
@@ -11,6 +12,9 @@ export function checkConversions(crds: readonly CrdModel[], { converters }: Webh
   const named = (from: ResourceModel, to: ResourceModel): string => `@Converts(${from.type.name}, ${to.type.name})`;
 
   for (const { versions, storage } of crds) {
+    // An imported kind may name a webhook that someone else serves.
+    const foreign = versions.some(({ options }) => options.conversion?.strategy === 'Webhook');
+    if (foreign && !converters.some(({ from }) => versions.includes(from))) continue;
     const stray = converters.find(({ from, to }) => versions.includes(from) && from !== storage && to !== storage);
     if (stray) {
       throw new InputError(
@@ -45,7 +49,5 @@ function firstDifference(a: JsonSchema | undefined, b: JsonSchema | undefined, p
     const found = firstDifference(own(a.properties, key), own(b.properties, key), `${path}.${key}`);
     if (found !== undefined) return found;
   }
-  const members = (schema: JsonSchema): JsonSchema | undefined =>
-    schema.items ?? (isObject(schema.additionalProperties) ? schema.additionalProperties : undefined);
-  return firstDifference(members(a), members(b), `${path}[*]`);
+  return firstDifference(a.items ?? valuesOf(a), b.items ?? valuesOf(b), `${path}[*]`);
 }

@@ -40,7 +40,9 @@ export function webhookModel(listed: readonly Injectable[] = []): WebhookModel {
   const hooks = merge([
     ...versions.map(({ kind }) => ownDraft('guard', { ...kind, version: '*' })),
     ...drafts,
-    ...served.filter((version) => lacksValidator(version, drafts)).map((version) => ownDraft('validate', version.kind, version)),
+    ...served
+      .filter((version) => lacksValidator(version, drafts))
+      .map((version) => ownDraft('validate', version.kind, version)),
   ]);
   const resources = [...new Set([...drafts.flatMap(({ resource }) => resource ?? []), ...versions])];
   return { classes, resources, served: classes.length > 0, hooks, converters };
@@ -65,7 +67,7 @@ export function webhookPermissions(
     return {
       group: 'admissionregistration.k8s.io',
       resource: `${sort}webhookconfigurations`,
-      verbs: used ? verbs : ['get', 'delete'],
+      verbs: used ? verbs : ['get', 'patch'],
       resourceNames: [configuration],
       scope: 'cluster',
       purpose: 'webhooks',

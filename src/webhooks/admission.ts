@@ -32,9 +32,13 @@ export async function admit(hook: HookModel, input: AdmissionInput, resolve: Res
       return { status: denial(error, hook.kind, object), warnings };
     }
     // Errors that the author did not word, such as those of JSON.parse, may quote a value.
-    const cause = secret && !(error instanceof Overdue) ? `${name}, whose text is withheld for a Secret` : messageOf(error);
+    const cause =
+      secret && !(error instanceof Overdue) ? `${name}, whose text is withheld for a Secret` : messageOf(error);
     log.error('A webhook failed, so the write was denied', { ...fields, error: secret ? cause : error });
-    return { status: { code: 500, reason: 'InternalError', message: `${admission.running} failed: ${cause}` }, warnings };
+    return {
+      status: { code: 500, reason: 'InternalError', message: `${admission.running} failed: ${cause}` },
+      warnings,
+    };
   }
 }
 
@@ -60,7 +64,12 @@ class Admission {
     const [sent, old] = object ? [object, oldObject ?? undefined] : [oldObject as AnyObject, undefined];
     if (role === 'guard') {
       const { metadata } = sent;
-      return mutationPatch(metadata, metadata, { ...metadata, annotations: guardedAnnotations(sent, old) }, '/metadata');
+      return mutationPatch(
+        metadata,
+        metadata,
+        { ...metadata, annotations: guardedAnnotations(sent, old) },
+        '/metadata',
+      );
     }
     if (old && !changesContent(sent, old)) return [];
     if (role === 'mutate') return this.mutate(sent, old);
@@ -106,7 +115,13 @@ class Admission {
 /** Catches the habits of other frameworks, which would otherwise let the write through as it was. */
 function checkResult({ role }: HookModel, object: KubeObject, result: unknown): void {
   if (role === 'validate' && result === false) throw new TypeError('it returned false. A validator throws to deny.');
-  if (role === 'mutate' && result !== object && isObject(result) && 'metadata' in result && result.kind === object.kind) {
+  if (
+    role === 'mutate' &&
+    result !== object &&
+    isObject(result) &&
+    'metadata' in result &&
+    result.kind === object.kind
+  ) {
     throw new TypeError('it returned another object. A mutator changes its argument in place.');
   }
 }

@@ -1,14 +1,14 @@
-import { cloneJson, isObject, jsonEqual, own, setOwn, type JsonObject } from '../../lib/api/json.js';
+import { cloneJson, isObject, jsonEqual, type JsonObject } from '../../lib/api/json.js';
 import { keyOf, type AnyObject, type ObjectMeta } from '../../lib/api/kind.js';
 import { messageOf } from '../../lib/input-error.js';
 import type { ResourceModel } from '../model/resource-types.js';
 import type { OperatorModel } from '../model/types.js';
 import type { ConverterModel } from '../model/webhook-types.js';
 import { applyDefaults } from '../schema/defaults.js';
-import type { JsonSchema } from '../schema/json-schema.js';
 import { prune } from '../schema/prune.js';
 import { invoke, nameOf, type Resolve } from './invocation.js';
 import { stashKey } from './names.js';
+import { addRequired, keepOnly, withoutDefaults } from './partial-objects.js';
 import { restore } from './restore.js';
 import { contentOf, readStash, stashBetween, TOO_LARGE, writeStash } from './stash.js';
 
@@ -69,40 +69,38 @@ export class Conversion {
     return this.model.webhooks.converters.find((converter) => converter.from === from && converter.to === to);
   }
 
-  /**
-   * The converter's result as the server would store it.
-   *
-   * Stored and written objects are whole. But to learn what a server-side apply removes, the server converts the object
-   * without those fields, even required ones, and removes only what is then missing from the result too.
-   */
+  /** The converter's result as the server would store it. For part of an object, the matching part of that. */
   private async run(converter: ConverterModel, metadata: ObjectMeta, content: JsonObject): Promise<JsonObject> {
     const { from, to } = converter;
-    const whole = (): JsonObject => completed(from.schema, cloneJson(content)) as JsonObject;
-    const first = whole();
-    if (jsonEqual(first, content)) {
-      const result = await this.call(converter, metadata, first);
-      applyDefaults(to.schema, result);
-      return result;
-    }
-    const result = await this.call(converter, metadata, first);
-    const bare = await this.call(converter, metadata, cloneJson(content), content).catch(() => undefined);
-    if (bare) keepOnly(result, bare);
+    const completed = cloneJson(content);
+    addRequired(from.schema, completed);
+    applyDefaults(from.schema, completed);
+    const whole = jsonEqual(completed, content);
+    const result = await this.call(converter, metadata, completed);
+    if (whole) applyDefaults(to.schema, result);
+    else keepOnly(result, await this.call(converter, metadata, cloneJson(content), content).catch(() => result));
     return result;
   }
 
-  private async call(converter: ConverterModel, meta: ObjectMeta, content: JsonObject, only?: JsonObject): Promise<JsonObject> {
+  private async call(
+    converter: ConverterModel,
+    meta: ObjectMeta,
+    content: JsonObject,
+    only?: JsonObject,
+  ): Promise<JsonObject> {
     const { from, to } = converter;
     const { apiVersion, kind } = from.kind;
     const hadStatus = content.status !== undefined;
     const object = from.kind.decode({ apiVersion, kind, metadata: cloneJson(meta), ...content });
-    if (only) keepOnly((object as AnyObject).spec, only.spec);
+    if (only) withoutDefaults(from.shape, object, only);
     let returned: unknown;
     try {
       returned = await invoke(this.resolve, converter, object);
     } catch (error) {
       throw new Error(`${nameOf(converter)} failed: ${messageOf(error)}`, { cause: error });
     }
-    if (!isObject(returned)) throw new Error(`${nameOf(converter)} must return the spec and status of a ${to.type.name}.`);
+    if (!isObject(returned))
+      throw new Error(`${nameOf(converter)} must return the spec and status of a ${to.type.name}.`);
     const result = contentOf(cloneJson(to.kind.encode(contentOf(returned))));
     // Decoding gives every object a status, but one that has none yet must not gain it.
     if (from.hasStatus && !hadStatus) delete result.status;
@@ -122,33 +120,4 @@ function withAnnotations(metadata: Partial<ObjectMeta>, annotations: Record<stri
 function tooLarge(richer: ResourceModel, poorer: ResourceModel): Error {
   const [rich, poor] = [richer.kind.version, poorer.kind.version];
   return new Error(`the fields of ${rich} that ${poor} cannot hold are too large to carry. Make them smaller.`);
-}
-
-/** Adds the defaults and, as Go would, an empty value for each required field that is missing. */
-function completed(schema: JsonSchema, value: unknown): unknown {
-  addRequired(schema, value);
-  applyDefaults(schema, value);
-  return value;
-}
-
-function addRequired(schema: JsonSchema | undefined, value: unknown): void {
-  if (Array.isArray(value)) for (const item of value) addRequired(schema?.items, item);
-  if (!schema || !isObject(value)) return;
-  for (const key of schema.required ?? []) {
-    const { type = 'string', default: preset } = own(schema.properties, key) ?? {};
-    const empty = { object: {}, array: [], string: '', integer: 0, number: 0, boolean: false }[type];
-    if (own(value, key) === undefined && preset === undefined && key !== 'metadata') setOwn(value, key, empty);
-  }
-  const others = isObject(schema.additionalProperties) ? schema.additionalProperties : undefined;
-  for (const [key, child] of Object.entries(value)) addRequired(own(schema.properties, key) ?? others, child);
-}
-
-/** Removes from `value` each field that `shape` lacks. */
-function keepOnly(value: unknown, shape: unknown): void {
-  if (Array.isArray(value) && Array.isArray(shape)) value.forEach((item, i) => keepOnly(item, shape[i]));
-  if (!isObject(value) || !isObject(shape)) return;
-  for (const key of Object.keys(value)) {
-    if (own(shape, key) === undefined) delete value[key];
-    else keepOnly(value[key], shape[key]);
-  }
 }

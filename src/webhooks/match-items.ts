@@ -1,4 +1,5 @@
 import { isObject, jsonEqual, own, stringifyJson } from '../../lib/api/json.js';
+import { canonicalJson } from '../schema/navigate.js';
 
 /** Above this many pairs, comparing each changed item with each other would take too long. */
 const MOST_PAIRS = 10_000;
@@ -33,7 +34,7 @@ export function matchItems(
   const pair = (from: number | undefined, to: number): void => {
     if (from !== undefined && matches[to] === -1 && free.delete(from)) matches[to] = from;
   };
-  for (const labelOf of [canonical, identity]) {
+  for (const labelOf of [canonicalJson, identity]) {
     const waiting = new Map<string | undefined, number[]>();
     for (const index of [...free].reverse()) {
       const label = labelOf(before[index]);
@@ -59,12 +60,4 @@ export function matchItems(
 /** The number of fields that two objects agree on. */
 function likeness(a: unknown, b: unknown): number {
   return isObject(a) && isObject(b) ? Object.keys(a).filter((key) => jsonEqual(a[key], own(b, key))).length : 0;
-}
-
-/** The same text for equal values, whatever the order of their keys. */
-function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isObject(value)) return stringifyJson(value);
-  const fields = Object.keys(value).sort();
-  return `{${fields.map((key) => JSON.stringify(key) + canonical(value[key])).join()}}`;
 }

@@ -1,5 +1,6 @@
 import { isObject, jsonEqual, own, setOwn, type JsonObject } from '../../lib/api/json.js';
 import type { JsonSchema } from '../schema/json-schema.js';
+import { fieldOf } from '../schema/navigate.js';
 import { matchItems } from './match-items.js';
 import type { Stash } from './stash.js';
 
@@ -41,9 +42,8 @@ function merge(kept: unknown, seen: unknown, now: unknown, schema: JsonSchema | 
   if (!isObject(kept) || !isObject(now)) return now;
   const base = isObject(seen) ? seen : {};
   const result = { ...now };
-  const others = isObject(schema?.additionalProperties) ? schema.additionalProperties : undefined;
   for (const key of Object.keys({ ...kept, ...base })) {
-    const value = merge(own(kept, key), own(base, key), own(now, key), own(schema?.properties, key) ?? others);
+    const value = merge(own(kept, key), own(base, key), own(now, key), fieldOf(schema, key));
     if (value === undefined) delete result[key];
     else setOwn(result, key, value);
   }
@@ -61,7 +61,8 @@ function mergeList(kept: unknown[], seen: unknown[], now: unknown[], schema: Jso
   const hiddenIndexes = [...hidden];
   const added = now.filter((_, i) => seenOf[i] === -1);
   const hiddenItems = hiddenIndexes.map((index) => kept[index]);
-  for (const twin of matchItems(hiddenItems, added, keys, false, { guess: false })) hidden.delete(hiddenIndexes[twin] ?? -1);
+  for (const twin of matchItems(hiddenItems, added, keys, false, { guess: false }))
+    hidden.delete(hiddenIndexes[twin] ?? -1);
 
   const result: unknown[] = [];
   for (const [i, item] of now.entries()) {

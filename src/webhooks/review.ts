@@ -55,7 +55,10 @@ export function conversionInput(review: unknown): Identified<ConversionInput> {
   const { uid, desiredAPIVersion, objects } = requestOf(review, 'apiextensions.k8s.io/v1', 'ConversionReview');
   if (typeof desiredAPIVersion !== 'string') throw new MalformedReview('request.desiredAPIVersion must be text.');
   // Server-side apply also converts parts of objects, which may have no metadata.
-  if (!Array.isArray(objects) || !objects.every((object) => isObject(object) && isKubeObject({ metadata: {}, ...object }))) {
+  if (
+    !Array.isArray(objects) ||
+    !objects.every((object) => isObject(object) && isKubeObject({ metadata: {}, ...object }))
+  ) {
     throw new MalformedReview('request.objects must be a list of objects with apiVersion and kind.');
   }
   return { uid, desiredAPIVersion, objects: objects as AnyObject[] };
@@ -72,6 +75,9 @@ function requestOf(review: unknown, apiVersion: string, kind: string): Identifie
 
 function isKubeObject(value: unknown): value is AnyObject {
   return (
-    isObject(value) && typeof value.apiVersion === 'string' && typeof value.kind === 'string' && isObject(value.metadata)
+    isObject(value) &&
+    typeof value.apiVersion === 'string' &&
+    typeof value.kind === 'string' &&
+    isObject(value.metadata)
   );
 }

@@ -19,7 +19,12 @@ export const SETTLING = 10 * 60_000;
  * The credentials that should be in use at `now`, which are mostly those given. An authority is replaced in three
  * steps, so that every certificate in use is trusted throughout: trust the new one too, serve under it, drop the old.
  */
-export async function rotate(given: Partial<Credentials>, name: string, hosts: string[], now: Date): Promise<Credentials> {
+export async function rotate(
+  given: Partial<Credentials>,
+  name: string,
+  hosts: string[],
+  now: Date,
+): Promise<Credentials> {
   const time = now.getTime();
   const unexpired = (pem = ''): X509Certificate[] =>
     (attempt(() => parseCertificates(pem)) ?? []).filter((certificate) => lifeOf(certificate).expires > time);
@@ -47,7 +52,9 @@ export async function rotate(given: Partial<Credentials>, name: string, hosts: s
   if (!works || ((signer !== authority || ageing(serving)) && settled(authority))) {
     // Another replica may be reached under another name.
     const names = new Set([...hosts, ...(serving?.subjectAltName?.match(/(?<=DNS:|IP Address:)[^,]+/g) ?? [])]);
-    ({ cert, key } = await issueCertificate({ cert: authority.toString(), key: authorityKey }, [...names], { issued: now }));
+    ({ cert, key } = await issueCertificate({ cert: authority.toString(), key: authorityKey }, [...names], {
+      issued: now,
+    }));
   } else if (signer === authority && settled(serving)) {
     trusted = [authority];
   }

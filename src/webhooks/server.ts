@@ -41,7 +41,10 @@ export function reviewListener(handling: Handling): RequestListener {
     routes.set(`/${hook.id}`, { limit: ADMISSION_LIMIT, answer: (review) => answerAdmission(review, hook, handling) });
   }
   const conversion = new Conversion(model, resolve);
-  routes.set(CONVERSION_PATH, { limit: CONVERSION_LIMIT, answer: (review) => answerConversion(review, conversion, log) });
+  routes.set(CONVERSION_PATH, {
+    limit: CONVERSION_LIMIT,
+    answer: (review) => answerConversion(review, conversion, log),
+  });
 
   return (request, response) => {
     const started = performance.now();

@@ -26,7 +26,12 @@ const ANNOTATIONS_LIMIT = 256 * 1024;
 const INFLATED_LIMIT = 8 * 1024 * 1024;
 
 /** All but `apiVersion`, `kind` and `metadata`. */
-export function contentOf({ apiVersion: _apiVersion, kind: _kind, metadata: _metadata, ...content }: JsonObject): JsonObject {
+export function contentOf({
+  apiVersion: _apiVersion,
+  kind: _kind,
+  metadata: _metadata,
+  ...content
+}: JsonObject): JsonObject {
   return content;
 }
 
@@ -36,8 +41,8 @@ export function stashBetween(kept: JsonObject, seen: JsonObject): Stash {
     const [was, became] = [own(kept, key), own(seen, key)];
     if (jsonEqual(was, became)) continue;
     const part = isObject(was) && isObject(became) ? stashBetween(was, became) : { kept: was, seen: became };
-    if (part.kept !== undefined) setOwn(stash.kept, key, part.kept);
-    if (part.seen !== undefined) setOwn(stash.seen, key, part.seen);
+    if (part.kept !== undefined) setOwn<unknown>(stash.kept, key, part.kept);
+    if (part.seen !== undefined) setOwn<unknown>(stash.seen, key, part.seen);
   }
   return stash;
 }
