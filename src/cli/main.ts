@@ -11,6 +11,8 @@ const program = new Command('kindsmith')
     'Kubernetes operators from decorated TypeScript classes.\nAn entry is a file whose default export is an Operator.',
   )
   .version(ownPackage.version)
+  // Or --version would never reach `create api`.
+  .enablePositionalOptions()
   .addHelpText('after', '\nExample:\n  kindsmith dev src/operator.ts -f samples/web.yaml');
 
 /** Declares a command, whose file is imported only when it runs. */
@@ -23,6 +25,36 @@ function command(usage: string, description: string, example: string, load: Load
       await (await load()).default(...(args as never[]));
     });
 }
+
+command('init <folder>', 'start a new project', 'init shop-operator --domain example.com', () => import('./init.js'))
+  .requiredOption('--domain <domain>', 'the end of every API group of the project')
+  .option('--name <name>', "the operator's name (default: the folder's)");
+
+const create = program
+  .command('create')
+  .description('add to the project in the working folder')
+  .addHelpText('after', '\nExample:\n  kindsmith create api --group apps --version v1 --kind WebApp');
+
+command(
+  'api',
+  'add a kind, with its controller, a test and a sample object',
+  'create api --group apps --version v1 --kind WebApp',
+  () => import('./create-api.js'),
+  create,
+)
+  .requiredOption('--group <group>', "the API group, to which the project's domain is added")
+  .requiredOption('--version <version>', 'the API version, such as v1alpha1')
+  .requiredOption('--kind <kind>', 'the kind, such as WebApp')
+  .option('--plural <plural>', 'the name in URLs and in kubectl (default: the English plural)')
+  .option('--cluster-scoped', 'its objects have no namespace')
+  .option('--entry <file>', 'the entry in which to list it', 'src/operator.ts');
+
+command(
+  'build <entry>',
+  'bundle the operator into one file for plain node, which takes the flags of run',
+  'build src/operator.ts --out dist/operator.js',
+  () => import('./build.js'),
+).requiredOption('--out <file>', 'the file to write');
 
 command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));
 

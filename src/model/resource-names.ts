@@ -7,7 +7,7 @@ export type ResourceOptions = CustomResourceOptions &
   Required<Pick<CustomResourceOptions, 'kind' | 'plural' | 'singular' | 'listKind' | 'scope'>>;
 
 const LABEL = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
-const DOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$/;
+export const DOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$/;
 const RESERVED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
 const APPROVAL = 'api-approved.kubernetes.io';
 
