@@ -2,6 +2,8 @@
 import type * as k8s from '@kubernetes/client-node';
 import { defineKind, type BuiltIn } from './kind.js';
 
+export type * from './parts.js';
+
 export type ConfigMap = BuiltIn<k8s.V1ConfigMap>;
 export const ConfigMap = defineKind<ConfigMap>('v1', 'ConfigMap', 'configmaps');
 export type Endpoints = BuiltIn<k8s.V1Endpoints>;

@@ -39,7 +39,7 @@ export function generateCrd({ name, versions, storage }: CrdModel): CustomResour
 
 function versionOf(resource: ResourceModel, storage: boolean): Version {
   const { options, served, schema, scale } = resource;
-  const status = resource.hasStatus || options.statusSubresource ? {} : undefined;
+  const status = resource.hasStatus ? {} : options.subresources?.status;
   return {
     name: options.version,
     served,
@@ -48,7 +48,7 @@ function versionOf(resource: ResourceModel, storage: boolean): Version {
       deprecated: Boolean(options.deprecated),
       deprecationWarning: typeof options.deprecated === 'string' ? options.deprecated : undefined,
       schema: { openAPIV3Schema: schema } as Version['schema'],
-      subresources: (status ?? scale) && { status, scale },
+      subresources: (status ?? scale ?? options.subresources) && { status, scale },
       additionalPrinterColumns: resource.columns.map(withoutEmpty),
       selectableFields: resource.selectable.map((jsonPath) => ({ jsonPath })),
     }),

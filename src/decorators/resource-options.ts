@@ -1,4 +1,5 @@
 import type { CustomResourceDefinition } from '../../lib/api/kinds.js';
+import type { KUBERNETES_SCHEMAS } from '../model/kubernetes-schemas.js';
 import type { JsonSchema } from '../schema/json-schema.js';
 
 export type Class<T extends object = object> = abstract new () => T;
@@ -34,8 +35,8 @@ export interface CustomResourceOptions {
   annotations?: Record<string, string>;
   /** Whether `kubectl get` also shows Ready and Age. Default: true. */
   defaultColumns?: boolean;
-  /** Turns on the status subresource for a kind that declares no `@Status` property. */
-  statusSubresource?: boolean;
+  /** Subresources that no `@Status` or `@Scale` turns on, as a CRD writes them. */
+  subresources?: { status?: Record<string, never> };
   /** The schemas of the three fields that every object has. Replaces the plain ones; one left out is not published. */
   standardFields?: { apiVersion?: JsonSchema; kind?: JsonSchema; metadata?: JsonSchema };
   /** A conversion webhook that this operator does not serve. With `@Converts` methods, leave it out. */
@@ -44,7 +45,15 @@ export interface CustomResourceOptions {
 
 /** What a value is: a name, or a function that gives a class. */
 export type FieldType =
-  NonNullable<JsonSchema['type']> | 'map' | 'json' | 'int-or-string' | 'quantity' | 'duration' | 'time' | (() => Class);
+  | NonNullable<JsonSchema['type']>
+  | 'map'
+  | 'json'
+  | 'int-or-string'
+  | 'quantity'
+  | 'duration'
+  | 'time'
+  | keyof typeof KUBERNETES_SCHEMAS
+  | (() => Class);
 
 /** Every keyword of a CRD's schema, and short names for the long ones. */
 export interface FieldOptions extends Omit<JsonSchema, 'type' | 'items' | 'required'> {

@@ -1,3 +1,4 @@
+import { own } from '../../lib/api/json.js';
 import type { JsonSchema } from '../schema/json-schema.js';
 import { literalPattern, toRe2 } from './field-pattern.js';
 import type { Constraint } from './field-types.js';
@@ -108,10 +109,17 @@ const TEXT_CHECKS = new Set(
   isVariableWidth`.split(/\s+/),
 );
 
+const meanings = new WeakMap<Constraint, Meaning>();
+
 /** What `constraint` means for the schema. One that is unknown, such as a user's own, means nothing to it. */
-export function meaningOf({ name = '', constraints = [] }: Constraint): Meaning {
-  if (TEXT_CHECKS.has(name)) return text();
-  return Object.hasOwn(MEANINGS, name) ? (MEANINGS[name]?.(...(constraints as never[])) ?? {}) : {};
+export function meaningOf(constraint: Constraint): Meaning {
+  const { name = '', constraints = [] } = constraint;
+  const meaning =
+    meanings.get(constraint) ??
+    (TEXT_CHECKS.has(name) ? text() : own(MEANINGS, name)?.(...(constraints as never[]))) ??
+    {};
+  meanings.set(constraint, meaning);
+  return meaning;
 }
 
 /** Whether it tests the value, unlike `@IsOptional`, `@ValidateIf`, `@ValidateNested`, `@ValidatePromise` and `@Allow`. */

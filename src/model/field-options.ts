@@ -5,24 +5,6 @@ import type { FieldOptions, FieldType } from '../decorators/resource-options.js'
 import type { JsonSchema } from '../schema/json-schema.js';
 import { declared } from './class-records.js';
 
-const INT_OR_STRING: JsonSchema = {
-  anyOf: [{ type: 'integer' }, { type: 'string' }],
-  'x-kubernetes-int-or-string': true,
-};
-
-/** The schemas that `@Field({ type })` knows by name, besides JSON's own types. */
-export const NAMED_TYPES = {
-  json: { 'x-kubernetes-preserve-unknown-fields': true },
-  'int-or-string': INT_OR_STRING,
-  quantity: {
-    ...INT_OR_STRING,
-    pattern:
-      '^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$',
-  },
-  duration: { type: 'string', format: 'duration', pattern: '^(0|([0-9]+(\\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$' },
-  time: { type: 'string', format: 'date-time' },
-} satisfies Record<string, JsonSchema>;
-
 /** `@Field`'s short names for keywords. */
 export const SHORT_NAMES = {
   listType: 'x-kubernetes-list-type',

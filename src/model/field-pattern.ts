@@ -1,3 +1,5 @@
+import { patternProblem } from '../schema/pattern.js';
+
 /** Escapes, whole, and every other character. */
 const TOKEN = /\\(?:u\{[\da-f]+\}|u[\da-f]{4}|x[\da-f]{2}|p\{[^}]*\}|.)|\(\?<?[=!]|\[\^?\]?|./gis;
 
@@ -6,7 +8,7 @@ const SHARED_ESCAPE = /^\\(?:[dDwWsSfnrtv]|x[\da-fA-F]{2}|[ -/:-@[-`{-~])$/;
 
 /** The same expression in RE2, the dialect of the API server; `undefined` where RE2 cannot say it. */
 export function toRe2({ source, flags }: RegExp): string | undefined {
-  if (/[yv]/.test(flags) || /\{\d*,?\d{4}/.test(source)) return undefined;
+  if (/[yv]/.test(flags)) return undefined;
   const modes = flags.replace(/[^ims]/g, '');
   let pattern = modes && `(?${modes})`;
   let inClass = false;
@@ -16,7 +18,7 @@ export function toRe2({ source, flags }: RegExp): string | undefined {
     pattern += translated;
     inClass = inClass ? !token.endsWith(']') || token === '\\]' : token.startsWith('[');
   }
-  return pattern;
+  return patternProblem(pattern) === undefined ? pattern : undefined;
 }
 
 function translate(token: string, inClass: boolean, unicode: boolean): string | undefined {

@@ -1,10 +1,10 @@
-import { own } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
 import { storedForm } from '../crd/stored-form.js';
 import type { Class, FieldOptions } from '../decorators/resource-options.js';
 import type { JsonSchema } from '../schema/json-schema.js';
 import { isTest, meaningOf, tighten, type Implied } from './field-constraints.js';
-import { asOptions, NAMED_TYPES, withOptions } from './field-options.js';
+import { NAMED_TYPES, namedType } from './field-named-types.js';
+import { asOptions, withOptions } from './field-options.js';
 import type { Constraint, Shape, ValueModel } from './field-types.js';
 
 /** What is known of one value: a field, or the elements of one. */
@@ -99,7 +99,7 @@ function leafModel(source: ValueSource): ValueModel {
   }
   if (implied.includes('date')) return { schema: NAMED_TYPES.time, date: true };
   if (typeof type === 'string') {
-    const schema = JSON_TYPES.has(type) ? ({ type } as JsonSchema) : own<JsonSchema>(NAMED_TYPES, type);
+    const schema = JSON_TYPES.has(type) ? ({ type } as JsonSchema) : namedType(type);
     if (!schema) {
       throw new InputError(`${origin}: ${JSON.stringify(type)} is not a type. docs/resources.md lists the types.`);
     }

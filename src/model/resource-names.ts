@@ -1,6 +1,6 @@
 import pluralize from 'pluralize';
 import { InputError } from '../../lib/input-error.js';
-import type { Class, CustomResourceOptions } from '../decorators/resource-options.js';
+import type { CustomResourceOptions } from '../decorators/resource-options.js';
 
 /** `@CustomResource`'s options, with every name filled in. */
 export type ResourceOptions = CustomResourceOptions &
@@ -16,12 +16,12 @@ export function defaultNames(kind: string): Pick<ResourceOptions, 'plural' | 'si
   return { plural: pluralize(kind.toLowerCase()), singular: kind.toLowerCase(), listKind: `${kind}List` };
 }
 
-export function checkedOptions(type: Class, given: CustomResourceOptions | undefined): ResourceOptions {
+export function checkedOptions(className: string, given: CustomResourceOptions | undefined): ResourceOptions {
   const refuse = (option: string, value: unknown, fix: string): never => {
-    throw new InputError(`${type.name}: @CustomResource cannot have the ${option} ${JSON.stringify(value)}. ${fix}`);
+    throw new InputError(`${className}: @CustomResource cannot have the ${option} ${JSON.stringify(value)}. ${fix}`);
   };
   const set = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
-  const kind = given?.kind ?? type.name;
+  const kind = given?.kind ?? className;
   const options = { kind, ...defaultNames(kind), scope: 'Namespaced', ...Object.fromEntries(set) } as ResourceOptions;
   const { group, version, plural, singular, listKind, scope, shortNames = [], categories = [] } = options;
 

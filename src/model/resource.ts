@@ -10,6 +10,7 @@ import { hasChecks, runChecks } from './resource-checks.js';
 import { decodeShape, encodeShape } from './resource-codec.js';
 import { columnsOf, scaleOf, selectableOf, sitesOf } from './resource-kubectl.js';
 import { checkedOptions, type ResourceOptions } from './resource-names.js';
+import { checkSchema } from './resource-refusals.js';
 import { halfOf, rootShape } from './resource-schema.js';
 import type { ResourceClass, ResourceModel } from './resource-types.js';
 import { shapeOf } from './shape.js';
@@ -38,7 +39,7 @@ function readResource(type: ResourceClass): ResourceModel {
   const check = (fields: FieldModel[], wire: AnyObject): Promise<Violation[]> =>
     runChecks(shape, fields, kind.decode(wire));
 
-  return {
+  const model: ResourceModel = {
     type,
     kind,
     options,
@@ -58,6 +59,8 @@ function readResource(type: ResourceClass): ResourceModel {
     },
     validateStatus: status && hasChecks(status) ? (wire) => check([status], wire) : undefined,
   };
+  checkSchema(model);
+  return model;
 }
 
 function optionsOf(type: ResourceClass): ResourceOptions {
@@ -67,7 +70,7 @@ function optionsOf(type: ResourceClass): ResourceOptions {
   const [declaration] = declared(ownDeclarations(type), 'CustomResource');
   if (!declaration) throw new InputError(`${type.name}: is not a kind. Add @CustomResource({ group, version }).`);
   if (!(KIND in type)) throw new InputError(`${type.name}: a @CustomResource class needs "extends Resource". Add it.`);
-  return checkedOptions(type, declaration.options);
+  return checkedOptions(type.name, declaration.options);
 }
 
 function codecOf(

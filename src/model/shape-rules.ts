@@ -39,18 +39,37 @@ export function derivedRules(
     };
   });
 
-  // A field's own rule runs only when both objects have it, so it could be removed and then set anew.
-  const presence = fields
-    .filter((field) => !field.required && field.schema.default === undefined)
-    .flatMap((field) =>
-      declared(field.declarations, 'Immutable')
-        .slice(-1)
-        .map(({ message }) => ({
-          rule: `has(self.${celName(field)}) == has(oldSelf.${celName(field)})`,
-          message: message ?? `${field.name} is immutable`,
-        })),
-    );
-  return [...groups, ...presence];
+  return [...groups, ...fields.filter(({ required }) => !required).flatMap(presenceRules)];
+}
+
+/** An immutable value's own rule runs only when both objects have it, so it could be removed and then set anew. */
+function presenceRules(field: FieldModel): ValidationRule[] {
+  const has = (object: string, path: FieldModel[]): string =>
+    path
+      .map(
+        (_, i) =>
+          `has(${object}.${path
+            .slice(0, i + 1)
+            .map(celName)
+            .join('.')})`,
+      )
+      .join(' && ');
+  return immutablePaths(field).flatMap((path) => {
+    const names = path.map(({ name }) => name).join('.');
+    const message = immutableOf(path.at(-1) ?? field)?.message ?? `${names} is immutable`;
+    if (path.length > 1) return { rule: `${has('self', [field])} || !(${has('oldSelf', path)})`, message };
+    return field.schema.default === undefined
+      ? { rule: `${has('self', path)} == ${has('oldSelf', path)}`, message }
+      : [];
+  });
+}
+
+const immutableOf = ({ shape, declarations }: FieldModel) =>
+  declared([...(shape?.declarations ?? []), ...declarations], 'Immutable').at(-1);
+
+function immutablePaths(field: FieldModel): FieldModel[][] {
+  if (immutableOf(field)) return [[field]];
+  return field.shape?.fields.flatMap(immutablePaths).map((path) => [field, ...path]) ?? [];
 }
 
 const RESERVED = new Set(
