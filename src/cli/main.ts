@@ -59,6 +59,16 @@ command(
 command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));
 
 command(
+  'import <file>',
+  'turn CRD YAML into decorated classes, with an index.ts that is an entry',
+  'import config/crd/bases/webapps.yaml --out src/api',
+  () => import('./import.js'),
+)
+  .requiredOption('--out <dir>', 'the folder to write')
+  .option('--external', "mark the kinds as someone else's, so that they are never published")
+  .option('--force', 'overwrite existing files');
+
+command(
   'check <entry>',
   'list the breaking changes to the CRDs; exits 1 if there are any',
   'check src/operator.ts --against crds.yaml',
