@@ -78,6 +78,16 @@ command(
   .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
   .option('--context <name>', "the kubeconfig's context (default: the current one)");
 
+command(
+  'replace-crds <entry>',
+  "make the cluster's CRDs exactly this build's, removing the fields and versions that boot keeps",
+  'replace-crds src/operator.ts',
+  () => import('./replace-crds.js'),
+)
+  .option('--force', 'go on even if stored objects lose values or become invalid')
+  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
+  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+
 // A reader that has had enough, as `head` has, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -1,9 +1,13 @@
 import type { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import { InputError } from '../../lib/input-error.js';
 import { formatChange, placeOf, versionChanges, versionOf, type Change } from './compat.js';
+import type { Origin } from './publish-refusal.js';
 
-/** The deliberate way to make a CRD exactly what the code says. */
-export const REPLACE_COMMAND = '`kindsmith crds ENTRY | kubectl apply --server-side --force-conflicts -f -`';
+export const APPLY_CRDS = 'Run `kindsmith crds ENTRY | kubectl apply --server-side --force-conflicts -f -`.';
+
+export const REMOVE_VERSION =
+  'Run a build that has every version. To remove one, run `kindsmith migrate ENTRY` with a build that has it ' +
+  'and stores another, and then `kindsmith replace-crds ENTRY` with the build that lacks it.';
 
 const MANAGER_MARKS = {
   'meta.helm.sh/release-name': 'Helm',
@@ -27,22 +31,24 @@ export function withEffect(changes: Change[], ...effects: Change['effect'][]): C
   return changes.filter(({ effect }) => effects.includes(effect));
 }
 
-/** The first few, for a message of one line. */
-export function listOf(changes: Change[], format: (change: Change) => string = placeOf): string {
-  const all = [...new Set(changes.map(format))];
+/** The first few, for a message of one line. With `origin`, each names its class and property. */
+export function listOf(changes: Change[], format: (change: Change) => string = placeOf, origin?: Origin): string {
+  const declared = (change: Change): string =>
+    change.path.length > 0 && origin?.(change) ? ` (${origin(change)})` : '';
+  const all = [...new Set(changes.map((change) => format(change) + declared(change)))];
   return all.slice(0, 5).join(', ') + (all.length > 5 ? ` and ${all.length - 5} more` : '');
 }
 
 export const convertsByWebhook = (crd: CustomResourceDefinition): boolean =>
   crd.spec.conversion?.strategy === 'Webhook';
 
-export function assertSameShape(name: string, changes: Change[], origin: (change: Change) => string): void {
+export function assertSameShape(name: string, changes: Change[], origin: Origin): void {
   const reshaped = withEffect(changes, 'shape');
   if (reshaped.length === 0) return;
   const mend = reshaped[0]?.version
     ? 'Keep the type and add a field of another name, or add an API version with a converter.'
     : 'Keep it as it is, or declare a new kind with another plural and copy the objects over.';
-  const list = listOf(reshaped, (change) => formatChange(change) + origin(change));
+  const list = listOf(reshaped, formatChange, origin);
   throw new InputError(`CRD ${name} in the cluster has objects of another shape: ${list}. ${mend}`);
 }
 
@@ -58,20 +64,18 @@ export function assertReadable(live: CustomResourceDefinition, desired: CustomRe
   if (!convertsByWebhook(live) && !differs) return;
   throw new InputError(
     `CRD ${live.metadata.name} stores objects as ${stored.name}, which this build does not know and cannot convert. ` +
-      `Run a build that has ${stored.name}. To do without it, give that build another storage version, ` +
-      `run \`kindsmith migrate ENTRY\`, and then remove ${stored.name} as docs/publishing.md describes.`,
+      REMOVE_VERSION,
   );
 }
 
 /** Stops a build that has no converter for versions that only the live CRD's webhook keeps from erasing each other. */
-export function assertConvertible(live: CustomResourceDefinition, next: CustomResourceDefinition): void {
-  const { versions } = next.spec;
+export function assertConvertible({ metadata, spec: { versions } }: CustomResourceDefinition): void {
   const differences = versions.flatMap((a) =>
     versions.flatMap((b) => withEffect(versionChanges(a, b), 'loss', 'shape')),
   );
   if (differences.length === 0) return;
   throw new InputError(
-    `CRD ${live.metadata.name} needs a conversion webhook, since its versions differ (${listOf(differences)}), ` +
+    `CRD ${metadata.name} needs a conversion webhook, since its versions differ (${listOf(differences)}), ` +
       'and this build has no converter. Run a build that has one, or add @Converts methods.',
   );
 }

@@ -39,12 +39,13 @@ export function explainCrdRefusal(error: unknown, crd: CustomResourceDefinition,
     const { trail, rest } = locate(crd, field);
     const node = trail.at(-1);
     if (!node) return `${field}: ${message}.`;
-    if (/cost (total )?exceed|contributed to estimated/.test(message)) {
-      const rule = node.schema['x-kubernetes-validations']?.[Number(/\[(\d+)\]/.exec(rest)?.[1])];
-      return rule ? tooCostly(trail, rule.rule, name) : '';
-    }
+    const rule =
+      node.schema['x-kubernetes-validations']?.[Number(/^\.x-kubernetes-validations\[(\d+)\]/.exec(rest)?.[1])]?.rule;
+    if (/cost total for entire/.test(message)) return '';
+    if (rule && /cost exceeds|contributed to estimated/.test(message)) return tooCostly(trail, rule, name);
     // The server prints the whole rule or schema as a Go value before it says what is wrong.
-    return `${name(node)}: ${rest.replace(/^\./, '')}: ${message.replace(/^Invalid value: (?:[\w.]*\{.*\}|"object"): /s, '')}.`;
+    const reason = message.replace(/^Invalid value: [\w.]*\{.*?\}: /s, '').replace(/\n \|.*/g, '');
+    return `${name(node)}: ${rule ? `the rule ${JSON.stringify(rule)}` : rest.slice(1) || 'its schema'}: ${reason}.`;
   });
   const distinct = [...new Set(faults)].filter(Boolean);
   const more = distinct.length > 3 ? ` And ${distinct.length - 3} more.` : '';

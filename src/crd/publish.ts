@@ -8,8 +8,8 @@ import { InputError } from '../../lib/input-error.js';
 import type { Logger } from '../../lib/logger.js';
 import { originOf } from '../model/origin.js';
 import type { CrdModel } from '../model/resource-types.js';
-import { REPLACE_COMMAND } from './publish-fit.js';
-import { planPublish } from './publish-plan.js';
+import { APPLY_CRDS } from './publish-fit.js';
+import { planPublish, type Plan } from './publish-plan.js';
 import { explainCrdRefusal, type Origin } from './publish-refusal.js';
 
 type Crd = CustomResourceDefinition;
@@ -42,7 +42,7 @@ export async function publishCrds(
 }
 
 /** What was read, and what is to be done about it. */
-type Prepared = { live: Crd | undefined } & ReturnType<typeof planPublish>;
+type Prepared = Plan & { live: Crd | undefined };
 
 class Publication {
   private readonly name: string;
@@ -59,17 +59,17 @@ class Publication {
     const { client, write, signal } = this.options;
     const live = await client.find(CustomResourceDefinition, this.name, { signal });
     // The operator must still run, or the finalizers of the objects would hold the deletion up for ever.
-    if (live?.metadata.deletionTimestamp) return { live, warnings: [this.beingDeleted()] };
-    if (live) return { live, ...planPublish(live, this.desired, { write, origin: this.origin }) };
-    if (write) return { live, warnings: [] };
-    throw new InputError(`CRD ${this.name} is not installed, and publishing is turned off. Run ${REPLACE_COMMAND}.`);
+    if (live?.metadata.deletionTimestamp) return { live, warning: this.beingDeleted() };
+    if (live) return { live, ...planPublish(live, this.desired, write, this.origin) };
+    if (write) return { live };
+    throw new InputError(`CRD ${this.name} is not installed, and publishing is turned off. ${APPLY_CRDS}`);
   }
 
   async carryOut(prepared: Prepared): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         const crd = await this.write(prepared);
-        for (const warning of prepared.warnings) this.options.log.warn(warning);
+        if (prepared.warning) this.options.log.warn(prepared.warning);
         return await this.untilServed(crd);
       } catch (error) {
         // Another replica wrote first, or the server updated the status. What is there now decides.
@@ -101,14 +101,10 @@ class Publication {
     const { client, clock, signal } = this.options;
     const started = clock.monotonic();
     while (findCondition(crd, 'Established')?.status !== 'True') {
-      const names = findCondition(crd, 'NamesAccepted');
       const waited = clock.monotonic() - started;
-      // A refusal of the names that this build has just replaced lingers until the server looks again.
-      if (names?.status === 'False' && waited > 1000) {
-        throw new InputError(
-          `CRD ${this.name} cannot be served: ${names.message}. Rename it in @CustomResource of ${this.model.storage.type.name}.`,
-        );
-      }
+      // The refusal of what this build has just replaced lingers until the server looks again.
+      const obstacle = waited > 1000 ? this.obstacleOf(crd) : undefined;
+      if (obstacle) throw new InputError(`CRD ${this.name} cannot be served: ${obstacle}`);
       if (waited > SERVED_WITHIN_SECONDS * 1000) {
         throw new InputError(
           `CRD ${this.name} is not served after ${SERVED_WITHIN_SECONDS} s. See \`kubectl describe crd ${this.name}\`.`,
@@ -117,6 +113,13 @@ class Publication {
       await clock.sleep(Math.min(2 + waited / 4, 500), signal);
       crd = await client.get(CustomResourceDefinition, this.name, { signal });
     }
+  }
+
+  private obstacleOf(crd: Crd): string | undefined {
+    const [names, established] = ['NamesAccepted', 'Established'].map((type) => findCondition(crd, type));
+    if (names?.status === 'False')
+      return `${names.message}. Choose another in @CustomResource of ${this.model.storage.type.name}.`;
+    return established?.reason === 'InvalidCABundle' ? `${established.message} Give it a PEM certificate.` : undefined;
   }
 
   private beingDeleted(): string {

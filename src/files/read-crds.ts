@@ -70,7 +70,7 @@ export async function readCrds(path: string): Promise<CustomResourceDefinition[]
     const [fault] = validate(CRD, found);
     if (fault)
       throw refusal(`is malformed at ${fault.field}: ${fault.message.replace(`${fault.field} in body `, '')}.`);
-    const crd = found as CustomResourceDefinition;
+    const crd = found as unknown as CustomResourceDefinition;
     const earlier = crds.get(crd.metadata.name);
     if (earlier && !jsonEqual(earlier.spec, crd.spec)) throw refusal('is there twice, and differs. Remove one.');
     crds.set(crd.metadata.name, crd);

@@ -50,7 +50,10 @@ beforeAll(async () => {
   });
 });
 
-afterAll(() => client.close());
+afterAll(async () => {
+  await client.delete(CustomResourceDefinition, `samples.${group}`);
+  client.close();
+});
 
 /** The server writes a map's key now in brackets and now after a dot, and a wide number with an exponent. */
 const spelledAlike = (line) =>
