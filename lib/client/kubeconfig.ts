@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { loadAll, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import { InputError, messageOf } from '../input-error.js';
 import type { ConnectOptions } from './options.js';
 
@@ -78,7 +78,8 @@ function defaultFiles(): string[] {
 
 async function readConfigFile(file: string): Promise<ConfigFile[]> {
   try {
-    const parts = loadAll(await readFile(file, 'utf8')).filter(Boolean) as ConfigFile[];
+    const schema = CORE_SCHEMA.withTags(mergeTag);
+    const parts = loadAll(await readFile(file, 'utf8'), { schema }).filter(Boolean) as ConfigFile[];
     for (const part of parts) anchor(part, dirname(file));
     return parts;
   } catch (error) {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setImmediate as tick } from 'node:timers/promises';
 import { Lease, Namespace } from '../../lib/api/kinds.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
@@ -10,7 +11,6 @@ import { VirtualClock } from '../../src/testing/memory/virtual-clock.js';
 const namespace = 'election';
 const inFlight = new Set();
 let admin, clock, lease, replicas;
-let leases = 0;
 
 beforeAll(async () => {
   admin = await KubeClient.connect(await sharedControlPlane());
@@ -18,7 +18,7 @@ beforeAll(async () => {
 });
 afterAll(() => admin.close());
 beforeEach(() => {
-  [clock, lease, replicas] = [new VirtualClock(), { name: `lease-${leases++}`, namespace }, []];
+  [clock, lease, replicas] = [new VirtualClock(), { name: randomUUID(), namespace }, []];
 });
 afterEach(() => replicas.forEach(({ election }) => election.abandon()));
 

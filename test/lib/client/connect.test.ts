@@ -30,7 +30,7 @@ describe('finding the cluster', () => {
     [
       `current-context: ${name}`,
       `clusters: [{ name: shared, cluster: { server: 'https://127.0.0.1:${port}' } }, { name: unfinished }]`,
-      `contexts: [{ name: ${name}, context: { cluster: shared, namespace: ${name}-space } }]`,
+      `contexts: [{ name: ${name}, context: { cluster: shared, <<: { namespace: ${name}-space } } }]`,
     ].join('\n');
 
   it('is an error, not a guess, when there is no kubeconfig and no pod', async () => {
