@@ -50,6 +50,17 @@ command(
   .option('--entry <file>', 'the entry in which to list it', 'src/operator.ts');
 
 command(
+  'webhook',
+  'add a mutator and a validator for a kind or, with --spoke, another version and its converters',
+  'create webhook --kind WebApp',
+  () => import('./create-webhook.js'),
+  create,
+)
+  .requiredOption('--kind <kind>', 'a kind of the project, or a built-in one such as Pod')
+  .option('--spoke <version>', 'the version to add, which converts to and from the stored one')
+  .option('--entry <file>', 'the entry in which to list it', 'src/operator.ts');
+
+command(
   'build <entry>',
   'bundle the operator into one file for plain node, which takes the flags of run',
   'build src/operator.ts --out dist/operator.js',
@@ -85,6 +96,15 @@ command(
   () => import('./replace-crds.js'),
 )
   .option('--force', 'go on even if stored objects lose values or become invalid')
+  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
+  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+
+command(
+  'migrate <entry>',
+  'store every object in the storage version, so that older versions can be removed',
+  'migrate src/operator.ts',
+  () => import('./migrate.js'),
+)
   .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
   .option('--context <name>', "the kubeconfig's context (default: the current one)");
 

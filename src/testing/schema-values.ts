@@ -35,7 +35,8 @@ export function schemaValues(schema: JsonSchema, path: string, depth = 0): Arbit
     return fc.constant({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'embedded' } });
   }
   if (schema.properties) return objects(schema, path, depth);
-  if (schema['x-kubernetes-preserve-unknown-fields']) return fc.dictionary(KEYS, fc.oneof(KEYS, fc.nat()), { maxKeys: 3 });
+  if (schema['x-kubernetes-preserve-unknown-fields'])
+    return fc.dictionary(KEYS, fc.oneof(KEYS, fc.nat()), { maxKeys: 3 });
   return schema.type === 'object' ? fc.constant({}) : scalars(schema, path);
 }
 
@@ -43,7 +44,10 @@ function objects({ properties = {}, required = [] }: JsonSchema, path: string, d
   const absent = { arbitrary: fc.constant(undefined), weight: depth < FULL_DEPTH ? 1 : 4 * depth };
   const fields = Object.entries(properties).map(([name, field]) => {
     const arbitrary = schemaValues(field, `${path}.${name}`, depth + 1);
-    return [name, required.includes(name) ? arbitrary : fc.oneof({ withCrossShrink: true }, absent, { arbitrary, weight: 2 })];
+    return [
+      name,
+      required.includes(name) ? arbitrary : fc.oneof({ withCrossShrink: true }, absent, { arbitrary, weight: 2 }),
+    ];
   });
   return fc.record(Object.fromEntries(fields) as Record<string, Arbitrary<unknown>>);
 }
@@ -55,7 +59,10 @@ function scalars(schema: JsonSchema, path: string): Arbitrary<unknown> {
   const known = [schema.default, ...(schema.type === 'string' || !schema.type ? TEXTS : [])].filter(
     (value) => value !== undefined && fits(value),
   );
-  const sources = [...fitting.map((values) => values.filter(fits)), ...(known.length > 0 ? [fc.constantFrom(...known)] : [])];
+  const sources = [
+    ...fitting.map((values) => values.filter(fits)),
+    ...(known.length > 0 ? [fc.constantFrom(...known)] : []),
+  ];
   if (sources.length > 0) return fc.oneof(...sources);
   throw new InputError(`${path}: cannot make up a value that fits. Give one with @Field({ example }).`);
 }
