@@ -12,7 +12,7 @@ import { evaluateRules } from '../../../src/schema/rules.js';
 import { validate } from '../../../src/schema/validate.js';
 import { sharedControlPlane } from '../../../src/testing/control-plane/shared.js';
 import { eventually } from '../../support/eventually.js';
-import { schemas, valueOf } from './arbitraries.js';
+import { schemas, valueOf } from '../../schema/arbitraries.js';
 import { FORMAT_SAMPLES, RULE_SAMPLES } from './samples.js';
 
 const seed = Number(process.env.SEED ?? 1);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { stringifyJson } from '../../../lib/api/json.js';
-import { applyDefaults } from '../../../src/schema/defaults.js';
-import { prune } from '../../../src/schema/prune.js';
-import { validate } from '../../../src/schema/validate.js';
+import { stringifyJson } from '../../lib/api/json.js';
+import { applyDefaults } from '../../src/schema/defaults.js';
+import { prune } from '../../src/schema/prune.js';
+import { validate } from '../../src/schema/validate.js';
 
 const NAMES = ['a', 'b', 'constructor'];
 const WORDS = ['', 'a', 'ab', 'ABC', 'abcd', '12', '😀😀', 'é', 'a\nb'];
