@@ -113,10 +113,11 @@ const meanings = new WeakMap<Constraint, Meaning>();
 
 /** What `constraint` means for the schema. One that is unknown, such as a user's own, means nothing to it. */
 export function meaningOf(constraint: Constraint): Meaning {
-  const { name = '', constraints = [] } = constraint;
+  const { name = '' } = constraint;
+  const stored = (constraint.constraints as never[] | undefined) ?? [];
   const meaning =
     meanings.get(constraint) ??
-    (TEXT_CHECKS.has(name) ? text() : own(MEANINGS, name)?.(...(constraints as never[]))) ??
+    (TEXT_CHECKS.has(name) ? text() : own(MEANINGS, name)?.(...stored)) ??
     {};
   meanings.set(constraint, meaning);
   return meaning;
