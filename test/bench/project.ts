@@ -18,7 +18,7 @@ writeFileSync(
 );
 mkdirSync(join(PROJECT, 'node_modules'));
 symlinkSync(ROOT, join(PROJECT, 'node_modules/kindsmith'));
-for (const name of ['class-transformer', 'class-validator', 'tsyringe']) {
+for (const name of ['@oxc-node', 'class-transformer', 'class-validator', 'tsyringe']) {
   symlinkSync(join(ROOT, 'node_modules', name), join(PROJECT, 'node_modules', name));
 }
 

@@ -97,8 +97,7 @@ export const plan: Scenario = {
     await operator.stop();
     const cli = (...args: string[]) => node(trial, CLI, ...args, '--kubeconfig', cluster.kubeconfig);
     const planned = async () => (await cli('plan', variant('port.ts', '8080', '9090'))).match(/targetPort: 9090/g);
-    const checked = () =>
-      assert.rejects(cli('check', variant('bound.ts', '@Min(0)', '@Min(3)')), /app-\d/);
+    const checked = () => assert.rejects(cli('check', variant('bound.ts', '@Min(0)', '@Min(3)')), /app-\d/);
     return {
       'plan, s': await timed(async () => assert.equal((await planned())?.length, trial.size)),
       'check, s': await timed(checked),
