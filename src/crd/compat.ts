@@ -23,10 +23,12 @@ export interface Change {
   description: string;
 }
 
+const EMBEDDED = 'x-kubernetes-embedded-resource';
+
 /** The keywords without which the server drops a stored value, and what it drops. */
 export const KEEPING_KEYWORDS = {
   'x-kubernetes-preserve-unknown-fields': 'undeclared fields',
-  'x-kubernetes-embedded-resource': 'apiVersion, kind and metadata',
+  [EMBEDDED]: 'apiVersion, kind and metadata',
   nullable: 'null values',
 } as const;
 
@@ -104,6 +106,7 @@ function compare(from: JsonSchema, to: JsonSchema, path: SchemaPath, report: Rep
   for (const [keyword, values] of Object.entries(KEEPING_KEYWORDS) as [keyof typeof KEEPING_KEYWORDS, string][]) {
     if (from[keyword] && !to[keyword]) report('loss', path, `${values} are no longer kept`);
   }
+  if (to[EMBEDDED] && !from[EMBEDDED]) report('stricter', path, 'value must now be a Kubernetes object');
   for (const description of tightenings(from, to)) report('stricter', path, description);
   for (const name of newlyRequired(from, to)) report('stricter', [...path, name], 'field is newly required');
   if (!jsonEqual(from.default, to.default))
@@ -117,6 +120,8 @@ function compare(from: JsonSchema, to: JsonSchema, path: SchemaPath, report: Rep
     else if (after && from['x-kubernetes-preserve-unknown-fields']) {
       report('stricter', [...path, name], `free-form field is now of type ${shapeOf(after)}`);
       compare(freeForm(after), after, [...path, name], report);
+    } else if (after?.default !== undefined && (to.oneOf ?? to.not)) {
+      report('default', [...path, name], 'new field has a default, which counts in oneOf and not');
     }
   }
   const [before, after] = [from.items ?? valuesOf(from), to.items ?? valuesOf(to)];
@@ -126,5 +131,5 @@ function compare(from: JsonSchema, to: JsonSchema, path: SchemaPath, report: Rep
 /** Whether the server keeps the field whatever the schema says, as it does `metadata` and all that is in it. */
 function isImplied(name: string, parent: JsonSchema, path: SchemaPath): boolean {
   if (path[0] === 'metadata') return true;
-  return (path.length === 0 || parent['x-kubernetes-embedded-resource'] === true) && RESOURCE_FIELDS.includes(name);
+  return (path.length === 0 || parent[EMBEDDED] === true) && RESOURCE_FIELDS.includes(name);
 }

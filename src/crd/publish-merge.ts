@@ -76,7 +76,8 @@ function join(base: JsonSchema, other: JsonSchema, settle: Settle): JsonSchema {
   }
   const [values, otherValues] = [valuesOf(base), valuesOf(other)];
   if (values && otherValues) joined.additionalProperties = join(values, otherValues, settle);
-  if (base.items && other.items) joined.items = join(base.items, other.items, settle);
+  if (base.items && other.items)
+    joined.items = withKeys(join(base.items, other.items, settle), joined['x-kubernetes-list-map-keys']);
 
   const fields = Object.entries(base.properties ?? {}).map(([name, field]): [string, JsonSchema] => {
     // Declaring a field of a free-form object would otherwise have the server prune within it.
@@ -89,4 +90,12 @@ function join(base: JsonSchema, other: JsonSchema, settle: Settle): JsonSchema {
   fields.push(...extra.filter(([name]) => !own(base.properties, name)));
   if (fields.length > 0) joined.properties = Object.fromEntries(fields);
   return joined;
+}
+
+/** The server refuses a list of type `map` whose items may lack a key. */
+function withKeys(item: JsonSchema, keys: string[] = []): JsonSchema {
+  const optional = keys.filter(
+    (key) => own(item.properties, key)?.default === undefined && !item.required?.includes(key),
+  );
+  return optional.length > 0 ? { ...item, required: [...optional, ...(item.required ?? [])] } : item;
 }

@@ -5,7 +5,7 @@ import type { AnyObject } from '../../lib/api/kind.js';
 import { InputError, messageOf } from '../../lib/input-error.js';
 import { KUBECTL_SCHEMA } from './yaml-schema.js';
 
-const MAX_MIB = 32;
+const MAX_MIB = 16;
 const MAX_BYTES = MAX_MIB * 2 ** 20;
 const MAX_DEPTH = 200;
 
@@ -18,7 +18,7 @@ const READ_FAILURES: Record<string, string> = {
 
 /**
  * The Kubernetes objects in a YAML or JSON file, read as kubectl reads them, with each `List` unpacked. `-` is standard
- * input. The limits are 32 MiB, also once aliases are expanded, and 200 levels of nesting.
+ * input. The limits are 16 MiB, also once aliases are expanded, and 200 levels of nesting.
  */
 export async function readObjects(path: string): Promise<AnyObject[]> {
   const name = sourceName(path);
@@ -75,9 +75,9 @@ function measure(value: unknown, depth: number, known: Map<unknown, Extent>): Ex
   if (depth + extent.height > MAX_DEPTH)
     throw new Error(`aliases nest more than ${MAX_DEPTH} levels deep, or in a loop.`);
   if (known.has(value)) return extent;
-  for (const [key, child] of Object.entries(value)) {
+  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     const { size, height } = measure(child, depth + 1, known);
-    extent.size += size + (Array.isArray(value) ? 1 : key.length);
+    extent.size += size + (typeof key === 'string' ? key.length : 1);
     extent.height = Math.max(extent.height, height + 1);
   }
   if (extent.size > MAX_BYTES) throw new Error(`aliases expand past the limit of ${MAX_MIB} MiB. Use fewer.`);

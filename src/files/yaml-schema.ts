@@ -12,6 +12,7 @@ export const integerTag = yaml.defineScalarTag('tag:yaml.org,2002:int', {
   implicit: true,
   implicitFirstChars: '+-0123456789'.split(''),
   resolve(source) {
+    if (/^(?:0|[1-9]\d{0,14})$/.test(source)) return Number(source);
     const [, sign, digits] = INTEGER.exec(digitsOf(source)) ?? [];
     // Past the range of a double, kubectl reads the digits as text.
     if (digits === undefined || digits.length > 308) return yaml.NOT_RESOLVED;

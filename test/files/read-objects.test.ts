@@ -45,9 +45,9 @@ describe('readObjects', () => {
     ['UTF-16', Buffer.from(`\uFEFF${HEAD}`, 'utf16le'), /not UTF-8 text/],
     ['infinity', `${HEAD}a: .inf`, /\.inf and \.nan cannot be sent/],
     ['deep nesting', `${HEAD}a: ${'['.repeat(100_000)}`, /nested more than 200 levels/],
-    ['an alias bomb', `${HEAD}a0: &a0 x\n${bomb}`, /aliases expand past the limit of 32 MiB/],
+    ['an alias bomb', `${HEAD}a0: &a0 x\n${bomb}`, /aliases expand past the limit of 16 MiB/],
     ['an alias within itself', `${HEAD}a: &a [*a]`, /in a loop/],
-    ['a file past the limit', Buffer.alloc(33 * 2 ** 20, '#'), /larger than the limit of 32 MiB/],
+    ['a file past the limit', Buffer.alloc(17 * 2 ** 20, '#'), /larger than the limit of 16 MiB/],
   ])('refuses %s', async (_, content, message) => {
     await expect(read(content)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
   });
@@ -71,7 +71,9 @@ spec:
 
   it('picks out each CRD once, without the keys that have no value', async () => {
     const found = await read([HEAD, crd('{required: , type: object}'), crd('{type: object}')].join('---\n'), readCrds);
-    expect(found.map(({ spec }) => spec.versions[0].schema.openAPIV3Schema.properties.spec)).toEqual([{ type: 'object' }]);
+    expect(found.map(({ spec }) => spec.versions[0].schema.openAPIV3Schema.properties.spec)).toEqual([
+      { type: 'object' },
+    ]);
   });
 
   it.each([

@@ -34,7 +34,7 @@ it('compares an integer too wide for a double exactly', () => {
 });
 
 it('leaves a rule that it cannot evaluate to the server, and evaluates the others', () => {
-  const unknown = ["url(self).getHost() == 'a'", "semver(self).major() == 1", '[self].all(i, v, i == 1)'];
+  const unknown = ["url(self).getHost() == 'a'", 'semver(self).major() == 1', '[self].all(i, v, i == 1)'];
   const schema = { type: 'string', 'x-kubernetes-validations': [...unknown, "self == 'a'"].map((rule) => ({ rule })) };
   const { violations, skipped } = evaluateRules(schema, 'b');
   expect(skipped).toEqual(unknown);
