@@ -46,7 +46,7 @@ export class Collector {
     this.nodes.set(uid, node);
     this.kinds.set(`${kind.apiVersion} ${kind.kind}`, kind);
     for (const holder of holdersOf(node)) this.held.set(holder, (this.held.get(holder) ?? new Set()).add(uid));
-    if (metadata.deletionTimestamp || metadata.ownerReferences) this.due.add(uid);
+    if (metadata.deletionTimestamp || metadata.ownerReferences || this.isDoomed(node)) this.due.add(uid);
     if (!metadata.deletionTimestamp) return;
     for (const holder of [uid, containerName(node)]) {
       this.holders.set(holder, uid);
@@ -90,8 +90,7 @@ export class Collector {
     const { kind, metadata } = node;
     const { uid = '', resourceVersion, ownerReferences: references = [] } = metadata;
     const states = await Promise.all(references.map((reference) => this.stateOf(reference, node)));
-    const doomed = containersOf(node).some((name) => this.nodes.has(this.holders.get(name) ?? ''));
-    if (doomed || (states.length > 0 && !states.includes('present') && !states.includes('orphaning'))) {
+    if (this.isDoomed(node) || (states.length > 0 && !states.includes('present') && !states.includes('orphaning'))) {
       const propagation = states.includes('waiting') && this.held.get(uid)?.size ? 'Foreground' : 'Background';
       await this.client.delete(kind, metadata, { uid, resourceVersion, propagation });
     } else if (states.some((state) => state !== 'present')) {
@@ -131,6 +130,11 @@ export class Collector {
     const namespace = await this.client.get(Namespace, name);
     if (namespace.metadata.resourceVersion !== resourceVersion || !namespace.spec?.finalizers?.length) return;
     await this.client.update(Namespace, { ...namespace, spec: {} }, { subresource: 'finalize' });
+  }
+
+  /** Whether its namespace or its CRD is being deleted. */
+  private isDoomed(node: Node): boolean {
+    return containersOf(node).some((name) => this.nodes.has(this.holders.get(name) ?? ''));
   }
 
   private isBlocked(uid: string): boolean {

@@ -31,6 +31,7 @@ export const selectableFields = ({ kind }: Kind): string[] => SELECTABLE[kind] ?
 
 /** What decoding into the server's own types does. */
 export function decodeBuiltIn(object: AnyObject): void {
+  if (object.kind !== 'CustomResourceDefinition') dropNulls(object);
   if (object.kind === 'Namespace') {
     object.metadata.labels = { ...object.metadata.labels, 'kubernetes.io/metadata.name': object.metadata.name };
   }
@@ -52,6 +53,14 @@ export function decodeBuiltIn(object: AnyObject): void {
   }
   delete secret.stringData;
   secret.type ??= 'Opaque';
+}
+
+function dropNulls(value: unknown): void {
+  if (typeof value !== 'object' || value === null) return;
+  for (const key in value) {
+    if ((value as JsonObject)[key] === null && !Array.isArray(value)) delete (value as JsonObject)[key];
+    else dropNulls((value as JsonObject)[key]);
+  }
 }
 
 /** Checks a map of strings, and drops it when it is empty. */

@@ -76,7 +76,8 @@ export function changesBetween(before: unknown, after: unknown, root: JsonSchema
     const old = partsOf(from, shape);
     const next = partsOf(to, shape);
     if (to === undefined) changes.removed.add(path);
-    else if (!old || !next) changes.written.add(path);
+    // Beside a map or a list, null counts as an empty one.
+    else if (!(old ? next || to === null : next && from === null)) changes.written.add(path);
     for (const [step, part] of next ?? []) compare(old?.get(step)?.value, part.value, part.shape, path + STEP + step);
     for (const [step, part] of old ?? []) {
       if (!next?.has(step)) compare(part.value, undefined, part.shape, path + STEP + step);
@@ -109,25 +110,29 @@ export function merge(live: unknown, applied: unknown, shape: JsonSchema): unkno
   return assemble(applied, result);
 }
 
-export function without(value: unknown, fields: FieldSet, shape: JsonSchema, path = ''): unknown {
-  const parts = fields.size > 0 && partsOf(value, shape);
-  if (!parts) return value;
-  const kept = [...parts].filter(([step]) => !fields.has(path + STEP + step));
-  return assemble(
-    value,
-    kept.map(([step, part]) => [step, without(part.value, fields, part.shape, path + STEP + step)]),
-  );
+/**
+ * Removes what `former` owned and `kept` does not. A declared field is owned by whoever owns something inside it, but a
+ * list item or a map entry is not. What loses its last part becomes `null`, as it does on the server.
+ */
+export function withoutAbandoned(root: unknown, rootShape: JsonSchema, former: FieldSet, kept: FieldSet): unknown {
+  const [formerHolders, keptHolders] = [withHolders(former), withHolders(kept)];
+  const visit = (value: unknown, shape: JsonSchema, path: string): unknown => {
+    const parts = formerHolders.has(path) && partsOf(value, shape);
+    if (!parts) return value;
+    const remaining = [...parts].flatMap(([step, part]): [string, unknown][] => {
+      const inner = path + STEP + step;
+      const [was, is] = part.claimed ? [former, kept] : [formerHolders, keptHolders];
+      return was.has(inner) && !is.has(inner) ? [] : [[step, visit(part.value, part.shape, inner)]];
+    });
+    return remaining.length === 0 && parts.size > 0 ? null : assemble(value, remaining);
+  };
+  return visit(root, rootShape, '');
 }
 
-/** Adds each named field that holds a member. A list item is not added: owning a field of one does not keep it. */
-export function withHolders(fields: Iterable<string>): FieldSet {
-  const result: FieldSet = new Set();
+function withHolders(fields: FieldSet): FieldSet {
+  const result = new Set(fields);
   for (const path of fields) {
-    let holder = '';
-    for (const step of path.split(STEP).slice(1)) {
-      holder += STEP + step;
-      if (step.startsWith('f:') || holder === path) result.add(holder);
-    }
+    for (let end = path.indexOf(STEP); end >= 0; end = path.indexOf(STEP, end + 1)) result.add(path.slice(0, end));
   }
   return result;
 }

@@ -2,7 +2,7 @@ import { ApiError } from '../../../lib/api/api-error.js';
 import type { AnyObject, ObjectMeta } from '../../../lib/api/kind.js';
 import type { Served } from './catalog.js';
 import { appliedFields, changesBetween, fromFieldsV1, merge, STEP, toFieldsV1 } from './field-set.js';
-import { withHolders, without, type FieldSet } from './field-set.js';
+import { withoutAbandoned, type FieldSet } from './field-set.js';
 
 type Entry = NonNullable<ObjectMeta['managedFields']>[number];
 
@@ -23,6 +23,8 @@ export interface Writer {
 export function trackUpdate(writer: Writer, old: AnyObject | undefined, next: AnyObject): void {
   const sent = writer.subresource ? undefined : next.metadata.managedFields;
   const owners = ownersOf(sent?.length ? sent : old?.metadata.managedFields);
+  // An object that has lost all its managers is not tracked again until someone applies it.
+  if (old && owners.length === 0) return;
   const before = old ? ownable(writer, old) : { metadata: {} };
   const { written, removed } = changesBetween(before, ownable(writer, next), writer.served.shape);
   for (const { fields } of owners) release(fields, written, removed);
@@ -37,14 +39,16 @@ export function trackUpdate(writer: Writer, old: AnyObject | undefined, next: An
 /** Server-side apply. The result shares parts with both objects. */
 export function applyTo(writer: Writer, live: AnyObject, applied: AnyObject, force: boolean): AnyObject {
   const { shape } = writer.served;
+  if (live.kind && !live.metadata.managedFields)
+    trackUpdate({ ...writer, manager: 'before-first-apply' }, undefined, live);
   const owners = ownersOf(live.metadata.managedFields);
   const self = ownerFor(writer, 'Apply', owners);
-  const abandoned = withHolders(self.fields);
+  const former = self.fields;
   self.fields = appliedFields(ownable(writer, applied), shape);
-  self.fields.delete(METADATA);
-  abandoned.delete(METADATA);
-  for (const { fields } of owners) release(abandoned, withHolders(fields));
-  const next = without(merge(live, applied, shape), abandoned, shape) as AnyObject;
+  const kept = new Set(owners.flatMap(({ fields }) => [...fields]));
+  const next = withoutAbandoned(merge(live, applied, shape), shape, former, kept) as AnyObject;
+  // Empty metadata was claimed only to keep it from being removed.
+  self.fields.delete(`${STEP}f:metadata`);
 
   const { written, removed } = changesBetween(ownable(writer, live), ownable(writer, next), shape);
   const others = owners.filter((owner) => owner !== self);
@@ -54,8 +58,6 @@ export function applyTo(writer: Writer, live: AnyObject, applied: AnyObject, for
   record(owners, next);
   return next;
 }
-
-const METADATA = `${STEP}f:metadata`;
 
 /** The part of an object whose fields a write through this endpoint can come to own. */
 function ownable({ served, subresource }: Writer, object: AnyObject): object {

@@ -5,12 +5,12 @@ import { keyOf, resourceName, type AnyObject, type Kind } from '../../../lib/api
 import { CustomResourceDefinition, Namespace } from '../../../lib/api/kinds.js';
 import type { ApiRequest } from '../../../lib/client/transport.js';
 import type { Clock } from '../../../lib/clock.js';
-import { completeBuiltIn, hasGeneration, needsVersion } from './built-in.js';
+import { completeBuiltIn, hasGeneration } from './built-in.js';
 import type { Served } from './catalog.js';
 import { isReleased, markDeleted, type DeleteBody } from './deletion.js';
 import type { Admission, WriteHooks } from './hooks.js';
 import { propose } from './proposal.js';
-import { badRequest, conflict, invalid, notFound, refusal } from './refusals.js';
+import { notFound, refusal } from './refusals.js';
 import type { Store, Stored } from './store.js';
 import { checkObject } from './validation.js';
 import { normalise, viewAs } from './versions.js';
@@ -79,7 +79,6 @@ export class Writes {
     const { subresource, query } = request;
     const time = timestamp(this.clock.now());
     let object = propose({ served, manager: query?.fieldManager ?? 'unknown', subresource, time }, request, old);
-    checkIdentity(served, request, object, old?.object);
     if (request.namespace) object.metadata.namespace = request.namespace;
     else delete object.metadata.namespace;
     if (!old) this.checkRoom(served, request);
@@ -129,33 +128,6 @@ export class Writes {
 function admission({ kind, subresource, query }: ApiRequest, old: Stored | undefined): Admission {
   const operation = old ? 'UPDATE' : 'CREATE';
   return { operation, kind, subresource, dryRun: !!query?.dryRun, object: undefined, old: old?.object };
-}
-
-/** Checks that the sender means the object, and the version of it, that is there. */
-function checkIdentity(served: Served, request: ApiRequest, object: AnyObject, old: AnyObject | undefined): void {
-  const { kind, verb, name } = request;
-  const { uid, resourceVersion } = object.metadata;
-  if (verb === 'create') {
-    if (resourceVersion) throw refusal(500, '', 'resourceVersion should not be set on objects to be created');
-    return;
-  }
-  if (object.metadata.name !== name) {
-    throw badRequest(`the name of the object (${object.metadata.name}) does not match the name on the URL (${name})`);
-  }
-  if (uid && uid !== old?.metadata.uid && (!old || verb === 'update')) {
-    throw conflict(kind, name, `uid mismatch: the provided object specified UID ${uid}, which is not the stored one`);
-  }
-  if (old && resourceVersion && resourceVersion !== old.metadata.resourceVersion) {
-    throw conflict(
-      kind,
-      name,
-      'the object has been modified; please apply your changes to the latest version and try again',
-    );
-  }
-  if (verb === 'update' && !resourceVersion && (served.schema || needsVersion(kind))) {
-    const message = 'Invalid value: 0: must be specified for an update';
-    throw invalid(kind, name, [{ field: 'metadata.resourceVersion', message }]);
-  }
 }
 
 /** Keeps of `object` what this endpoint may change, and takes the rest from `old`. */
