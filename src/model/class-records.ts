@@ -45,15 +45,20 @@ export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord 
   const declarations = lineage.flatMap(ownDeclarations);
   const constraints = lineage.reduce<Constraint[]>(inheritConstraints, []);
   const excluded = excludedProperties(type);
-  const decorated = [...declarations.flatMap(({ property }) => property ?? []), ...constraints.map(propertyOf)];
+  const decorated = new Set([
+    ...declarations.flatMap(({ property }) => property ?? []),
+    ...constraints.map(propertyOf),
+    ...lineage.flatMap(typedProperties),
+    ...transformer.getExposedMetadatas(type).flatMap(({ propertyName }) => propertyName ?? []),
+  ]);
 
   const properties = [...new Set([...decorated, ...ownKeys])]
-    .filter((property) => decorated.includes(property) || !excluded.includes(property))
+    .filter((property) => decorated.has(property) || !excluded.includes(property))
     .map((property): PropertyRecord => {
       const origin = `${type.name}.${property}`;
       const typed = transformer.findTypeMetadata(type, property) as
         ReturnType<typeof transformer.findTypeMetadata> | undefined;
-      if (!decorated.includes(property) && !typed) {
+      if (!decorated.has(property)) {
         throw new InputError(
           `${origin}: has no decorator, so it would be missing from the CRD. ` +
             'Give it a type, such as @IsString(), or mark it @Exclude().',
@@ -83,6 +88,12 @@ export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord 
 }
 
 const propertyOf = (constraint: Constraint): string => constraint.propertyName;
+
+/** Those with `@Type`, which the storage has no method to list. */
+function typedProperties(type: Class): string[] {
+  const { _typeMetadatas: types } = transformer as unknown as { _typeMetadatas: Map<Class, Map<string, unknown>> };
+  return [...(types.get(type)?.keys() ?? [])];
+}
 
 /** The base class first. */
 function lineageOf(type: Class): Class[] {

@@ -63,8 +63,9 @@ const MEANINGS: Record<string, (...stored: never[]) => Meaning> = {
   isNotIn: noneOf,
   notEquals: (value: unknown) => noneOf([value]),
 
-  min: (minimum: number) => numeric({ minimum }),
-  max: (maximum: number) => numeric({ maximum }),
+  // For a whole value, the API server cuts the fraction off a bound.
+  min: (minimum: number) => ({ ...numeric({ minimum }), partial: !Number.isInteger(minimum) }),
+  max: (maximum: number) => ({ ...numeric({ maximum }), partial: !Number.isInteger(maximum) }),
   isPositive: () => numeric({ minimum: 0, exclusiveMinimum: true }),
   isNegative: () => numeric({ maximum: 0, exclusiveMaximum: true }),
   // class-validator drops the fraction of a divisor.
@@ -115,10 +116,7 @@ const meanings = new WeakMap<Constraint, Meaning>();
 export function meaningOf(constraint: Constraint): Meaning {
   const { name = '' } = constraint;
   const stored = (constraint.constraints as never[] | undefined) ?? [];
-  const meaning =
-    meanings.get(constraint) ??
-    (TEXT_CHECKS.has(name) ? text() : own(MEANINGS, name)?.(...stored)) ??
-    {};
+  const meaning = meanings.get(constraint) ?? (TEXT_CHECKS.has(name) ? text() : own(MEANINGS, name)?.(...stored)) ?? {};
   meanings.set(constraint, meaning);
   return meaning;
 }

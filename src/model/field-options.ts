@@ -34,8 +34,11 @@ export function mergedOptions(declarations: readonly Declaration[], subject: str
 
 /** `schema` with the keywords among `options` laid over it. */
 export function withOptions(schema: JsonSchema, options: FieldOptions, origin: string): JsonSchema {
-  const { type: _type, items: _items, values: _values, required, rules = [], ...rest } = options;
-  const given = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const { type: _type, items, values: _values, required, rules = [], ...rest } = options;
+  // Hand-written CRDs have `items` on values that are no lists. There it is a keyword like any other.
+  const given = Object.entries({ ...rest, items: schema.items ? undefined : items && asOptions(items) }).filter(
+    ([, value]) => value !== undefined,
+  );
   const raw = checkedKeywords(
     Object.fromEntries(given.map(([key, value]) => [SHORT_NAMES[key as keyof typeof SHORT_NAMES] ?? key, value])),
     origin,

@@ -65,10 +65,11 @@ function containerModel(source: ValueSource): ValueModel | undefined {
   const isMap = options.type === 'map' || options.values !== undefined;
   const isList =
     options.type === 'array' ||
-    options.items !== undefined ||
+    (options.items !== undefined && options.type === undefined) ||
     (!isMap && (each.length > 0 || impliedBy(constraints).includes('array')));
   if (!isMap && !isList) return undefined;
-  if (isMap && isList) throw new InputError(`${origin}: is both a list and a map. Keep either items or values.`);
+  if (isMap && (isList || options.items))
+    throw new InputError(`${origin}: is both a list and a map. Keep either items or values.`);
 
   const ownType = options.type === undefined || ['array', 'map', 'object'].includes(options.type as string);
   const inner = asOptions(isMap ? options.values : options.items);

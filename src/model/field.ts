@@ -90,7 +90,7 @@ function checkAgainstCode({ origin, designType, transformed }: PropertyRecord, v
       `${origin}: @Transform would drop keys such as "constructor" from this object. Compute the value in a getter.`,
     );
   }
-  if (designType === Map || designType === Set) {
+  if ([designType, value.shape?.type].some((type) => type === Map || type === Set)) {
     throw new InputError(`${origin}: JSON has no Map or Set. Declare it as a Record or an array.`);
   }
   if (designType === Array && value.schema.type !== undefined && value.schema.type !== 'array') {

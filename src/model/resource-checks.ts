@@ -4,10 +4,11 @@ import { messageOf } from '../../lib/input-error.js';
 import type { Violation } from '../schema/json-schema.js';
 import { hasValidateIf } from './field-constraints.js';
 import type { FieldModel, Shape, ValueModel } from './field-types.js';
+import { transformFailure } from './resource-codec.js';
 
-/** Whether the field, or anything inside it, has a constraint that runs as code. */
+/** Whether the field, or anything inside it, has a constraint or a transform that runs as code. */
 export function hasChecks(value: ValueModel & Partial<FieldModel>): boolean {
-  if (value.checks?.length) return true;
+  if (value.checks?.length || value.transformed) return true;
   return value.element ? hasChecks(value.element) : (value.shape?.fields.some(hasChecks) ?? false);
 }
 
@@ -34,6 +35,8 @@ async function checkInside({ shape, element, schema }: ValueModel, value: unknow
 }
 
 async function checkField(shape: Shape, field: FieldModel, object: JsonObject, path: string): Promise<Violation[]> {
+  const failure = transformFailure(object, field);
+  if (failure) return [{ field: path, message: `could not be transformed: ${failure}` }];
   const value = own(object, field.property);
   // Whether a value may be absent is the schema's business, unless that depends on a condition.
   if (field.checks.length === 0 || ((value ?? undefined) === undefined && !hasValidateIf(field.checks))) return [];

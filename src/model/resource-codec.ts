@@ -2,6 +2,7 @@
 // on a key named `constructor`, drops `toString` and makes one instance of a whole map.
 import { instanceToPlain, plainToInstance } from 'class-transformer';
 import { cloneJson, isObject, jsonEqual, own, setOwn, type JsonObject } from '../../lib/api/json.js';
+import { messageOf } from '../../lib/input-error.js';
 import type { Class } from '../decorators/resource-options.js';
 import type { FieldModel, Shape, ValueModel } from './field-types.js';
 
@@ -10,6 +11,9 @@ const dateTexts = new WeakMap<Date, string>();
 
 /** The stored values that an instance does not show: those before `@Transform`, and keys that would hide a member. */
 const hiddenValues = new WeakMap<object, JsonObject>();
+
+/** By property, why a `@Transform` could not take the stored value. */
+const transformFailures = new WeakMap<object, Map<string, string>>();
 
 /** Renaming and excluding are done by the walk. */
 const TRANSFORM_ONLY = { ignoreDecorators: true };
@@ -24,10 +28,8 @@ export function decodeShape(shape: Shape, wire: JsonObject): JsonObject {
     else if (field.schema.default === undefined) continue;
     else value = typeof field.schema.default === 'object' ? cloneJson(field.schema.default) : field.schema.default;
 
-    if (field.transformed) hide(instance, field.name, value);
-    instance[field.property] = field.transformed
-      ? fromStored(shape.type, field, value, wire)
-      : decodeValue(field, value);
+    if (field.transformed) decodeTransformed(shape.type, field, value, wire, instance);
+    else instance[field.property] = decodeValue(field, value);
   }
 
   const keys = Object.keys(wire);
@@ -87,12 +89,14 @@ export function encodeShape(shape: Shape, object: JsonObject): JsonObject {
 export function encodeField(type: Class, field: FieldModel, holder: JsonObject): unknown {
   const value = own(holder, field.property);
   if (!field.transformed) return encodeValue(field, value);
-  const written = toStored(type, field, value, holder);
   const stored = own(hiddenValues.get(holder), field.name);
+  const failed = transformFailure(holder, field) !== undefined;
+  if (failed && value === stored) return cloneJson(stored);
+  const written = toStored(type, field, value, holder);
+  if (failed || stored === undefined) return written;
   // A transform need not be reversible, so a value that was not changed goes back as it came.
-  const unchanged =
-    stored !== undefined && jsonEqual(written, toStored(type, field, fromStored(type, field, stored, holder), holder));
-  return unchanged ? cloneJson(stored) : written;
+  const read = fromStored(type, field, stored, holder);
+  return jsonEqual(written, toStored(type, field, read, holder)) ? cloneJson(stored) : written;
 }
 
 function encodeValue(model: ValueModel | undefined, value: unknown): unknown {
@@ -124,24 +128,34 @@ function onlyKey(siblings: object, key: string, value: unknown): JsonObject {
   return Object.create(siblings, { [key]: { value, enumerable: true } }) as JsonObject;
 }
 
-function fromStored(type: Class, { property }: FieldModel, value: unknown, wire: JsonObject): unknown {
+function decodeTransformed(
+  type: Class,
+  field: FieldModel,
+  value: unknown,
+  wire: JsonObject,
+  instance: JsonObject,
+): void {
+  hide(instance, field.name, value);
   try {
-    return plainToInstance(type as new () => JsonObject, onlyKey(wire, property, value), TRANSFORM_ONLY)[property];
-  } catch {
-    // An object that a transform cannot take must still be readable, to be reported and to be finalized.
-    return value;
+    instance[field.property] = fromStored(type, field, value, wire);
+  } catch (error) {
+    // The object must still be readable, to be reported and to be finalized.
+    instance[field.property] = value;
+    transformFailures.set(instance, new Map(transformFailures.get(instance)).set(field.property, messageOf(error)));
   }
+}
+
+export function transformFailure(instance: object, { property }: FieldModel): string | undefined {
+  return transformFailures.get(instance)?.get(property);
+}
+
+function fromStored(type: Class, { property }: FieldModel, value: unknown, wire: JsonObject): unknown {
+  if (value === null) return value;
+  return plainToInstance(type as new () => JsonObject, onlyKey(wire, property, value), TRANSFORM_ONLY)[property];
 }
 
 function toStored(type: Class, { property }: FieldModel, value: unknown, holder: JsonObject): unknown {
   if (value === undefined || value === null) return value;
-  const stored = hiddenValues.get(holder);
   const instance = Object.setPrototypeOf({ ...holder }, type.prototype as object) as object;
-  try {
-    return encodeValue(undefined, instanceToPlain(onlyKey(instance, property, value), TRANSFORM_ONLY)[property]);
-  } catch (error) {
-    // What could not be transformed on the way in cannot be on the way out.
-    if (stored && Object.values(stored).includes(value)) return value;
-    throw error;
-  }
+  return encodeValue(undefined, instanceToPlain(onlyKey(instance, property, value), TRANSFORM_ONLY)[property]);
 }

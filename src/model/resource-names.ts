@@ -11,6 +11,10 @@ export const DOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0
 const RESERVED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
 const APPROVAL = 'api-approved.kubernetes.io';
 
+const OPTIONS =
+  `group version kind plural singular listKind shortNames categories scope storage served deprecated external
+  labels annotations defaultColumns subresources standardFields conversion`.split(/\s+/);
+
 /** The names that follow from a kind. */
 export function defaultNames(kind: string): Pick<ResourceOptions, 'plural' | 'singular' | 'listKind'> {
   return { plural: pluralize(kind.toLowerCase()), singular: kind.toLowerCase(), listKind: `${kind}List` };
@@ -25,6 +29,7 @@ export function checkedOptions(className: string, given: CustomResourceOptions |
   const options = { kind, ...defaultNames(kind), scope: 'Namespaced', ...Object.fromEntries(set) } as ResourceOptions;
   const { group, version, plural, singular, listKind, scope, shortNames = [], categories = [] } = options;
 
+  for (const [key] of set) if (!OPTIONS.includes(key)) refuse('option', key, 'Check its spelling, or remove it.');
   if (typeof group !== 'string' || !(options.external || DOMAIN.test(group))) {
     refuse('group', group, "Use a domain in lower case, with a dot: 'apps.example.com'.");
   }

@@ -29,6 +29,9 @@ export function rootShape(shape: Shape, { standardFields = STANDARD_FIELDS }: Cu
       `${standard.origin}: every object has it already. Remove it, or use the standardFields option.`,
     );
   }
+  if (declared(shape.declarations, 'Immutable').length > 0) {
+    throw new InputError(`${shape.type.name}: @Immutable here would freeze the status too. Put it on the spec.`);
+  }
   const spec = halfOf(shape, 'Spec');
   const status = halfOf(shape, 'Status');
   const fields = shape.fields.map((field) =>

@@ -38,6 +38,11 @@ export function shapeOf(type: Class, within: readonly { type: Class; origin: str
   checkFields(type, fields, instance);
 
   const options = mergedOptions(declarations, 'this object');
+  if (options.type ?? options.values ?? typeof options.required === 'boolean') {
+    throw new InputError(
+      `${type.name}: on a class, @Field takes no type, values or required flag. Move it to a property.`,
+    );
+  }
   const schema = withOptions(
     {
       type: 'object',

@@ -106,7 +106,9 @@ export class ClassTable {
 
 /** The fields of an object whose value, or whose innermost element, needs a class. */
 function placesIn({ properties = {} }: JsonSchema, owner: Place['owner']): Place[] {
-  return Object.entries(properties).flatMap(([key, field]) => {
+  // The first place names a shared class, and the singular of a list's name is the best name for a thing.
+  const listsFirst = Object.entries(properties).sort(([, a], [, b]) => Number(!a.items) - Number(!b.items));
+  return listsFirst.flatMap(([key, field]) => {
     let schema: JsonSchema | undefined = field;
     while (schema && !hasClass(schema)) schema = elementOf(schema);
     return schema ? [{ schema, key, owner, isElement: schema !== field, isStatus: false }] : [];

@@ -93,7 +93,7 @@ let kubernetesNames: Map<string, string | undefined> | undefined;
 const fingerprint = ({ properties = {} }: JsonSchema): string => Object.keys(properties).sort().join();
 
 /** Short lists of keys, such as `name` and `namespace`, fit too many types to tell one. */
-const TELLING_LENGTH = 24;
+const TELLING_LENGTH = 16;
 
 /** The name of the one Kubernetes type that has exactly these fields. */
 export function nameInKubernetes(schema: JsonSchema): string | undefined {

@@ -21,6 +21,14 @@ const TYPE_CHECKS: Record<string, string> = {
   number: 'IsNumber',
   boolean: 'IsBoolean',
 };
+/** On a scalar these mean nothing, but `@Field` would take them for a sign of another type. */
+const STRUCTURAL = [
+  'items',
+  'properties',
+  'additionalProperties',
+  'x-kubernetes-int-or-string',
+  SHORT_NAMES.preserveUnknownFields,
+];
 const LONG_NAMES = new Map<string, string>(Object.entries(SHORT_NAMES).map(([short, long]) => [long, short]));
 
 /** The declaration of a field or, with `each`, of the items of its list. */
@@ -47,7 +55,8 @@ export function declareValue(schema: JsonSchema, classes: ClassTable, each = fal
     };
   }
   const check = TYPE_CHECKS[schema.type ?? ''];
-  if (!check || namedTypeOf(schema)) return { calls: [], options: valueOptions(schema, classes) };
+  const plain = check && !namedTypeOf(schema) && !STRUCTURAL.some((keyword) => keyword in schema);
+  if (!plain) return { calls: [], options: valueOptions(schema, classes) };
   const { type: _type, ...rest } = schema;
   const calls = [check === 'IsNumber' && each ? [check, {}] : [check], ...takeConstraints(schema, rest)] as Call[];
   return { calls: calls.map((call) => [...call, ...last]), options: keywordOptions(rest) };
