@@ -7,6 +7,7 @@ import { built } from './project.js';
 import { timed, type Trial } from './scenario.js';
 
 export const WebApp = defineKind('bench.example.com/v1', 'WebApp', 'webapps');
+export const SPEC = { image: 'nginx:1.27', replicas: 2, message: 'hello' };
 
 /** What must be true of each child, as what it holds beside what it should hold. */
 const CHILDREN = new Map<Kind, (child: any, app: any) => [unknown, unknown]>([
@@ -43,8 +44,8 @@ export async function startWorkload(trial: Trial) {
     handled,
     edit,
     start: (kubeconfig?: string) => cluster.launch(command, kubeconfig),
-    seed: (count: number, { prefix = 'app', message = 'hello' } = {}) =>
-      cluster.seed(WebApp, count, { spec: { image: 'nginx:1.27', replicas: 2, message } }, prefix),
+    seed: (count: number, { prefix = 'app', message = SPEC.message } = {}) =>
+      cluster.seed(WebApp, count, { spec: { ...SPEC, message } }, prefix),
     /** Milliseconds from sending a change of `message` to seeing the status that answers it. */
     editLatency: async (app: AnyObject) => 1000 * (await timed(async () => handled([await edit(app)]))),
 

@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { dump } from 'js-yaml';
+import { Service } from '../../../lib/api/kinds.js';
+import { KubeClient } from '../../../lib/client/kube-client.js';
+import { eventually } from '../../support/eventually.js';
+import { observe } from '../observer.js';
 import { GO_MODULE, PEERS } from '../peers.js';
 import { launch } from '../process.js';
-import { built, CLI, execute, node, PROJECT } from '../project.js';
-import { linear, OURS, percentile, relativeTo, repeat, timed, type Scenario } from '../scenario.js';
-import { startWorkload } from '../workload.js';
+import { CLI, execute, node, PROJECT } from '../project.js';
+import { linear, percentile, relativeTo, repeat, timed, type Scenario } from '../scenario.js';
+import { SPEC, startWorkload, WebApp } from '../workload.js';
 
 /** The median seconds of five runs of a command, after one that warms the caches. */
 async function warmSeconds(command: () => Promise<string>, expected: RegExp): Promise<number> {
@@ -102,5 +105,35 @@ export const plan: Scenario = {
       'plan, s': await timed(async () => assert.equal((await planned())?.length, trial.size)),
       'check, s': await timed(checked),
     };
+  },
+};
+
+export const dev: Scenario = {
+  name: 'dev',
+  about: 'Under `dev`, from saving a change of the port to every Service having it. The median of five saves.',
+  unit: 'Objects',
+  sizes: [1, 10],
+  async run(trial) {
+    const { apiVersion, kind } = WebApp;
+    const items = Array.from({ length: trial.size }, (_, index) => ({
+      apiVersion,
+      kind,
+      metadata: { name: `app-${index}` },
+      spec: SPEC,
+    }));
+    writeFileSync(join(PROJECT, 'apps.json'), JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+    const save = (port: number) => variant('edited.ts', '8080', String(port));
+    const command = [process.execPath, ...trial.nodeFlags, CLI, 'dev', save(8080), '-f', 'apps.json'];
+    const session = launch(trial, command, { cwd: PROJECT });
+    const start = await timed(() => eventually(() => assert.match(session.output(), /Service\b.*app-0/)));
+    const client = await KubeClient.connect({ kubeconfig: /--kubeconfig "?(.*?)"? get/.exec(session.output())![1] });
+    trial.defer(() => client.close());
+    const { until } = await observe(trial, client, Service);
+    const reloads = await repeat(5, async (index) => {
+      await session.idle();
+      save(9000 + index);
+      return timed(() => until(items, (now) => now.spec.ports[0].targetPort === 9000 + index));
+    });
+    return { 'Start, s': start, 'Reload, s': percentile(reloads, 50) };
   },
 };

@@ -1,5 +1,5 @@
 import type { Scenario } from '../scenario.js';
-import { crds, plan, schema } from './commands.js';
+import { crds, dev, plan, schema } from './commands.js';
 import { explore, kit, kitScale } from './kit.js';
 import { accounts, children, kinds } from './shapes.js';
 import { converge, large, latency, restart, scale, unrelated, writes } from './webapp.js';
@@ -19,6 +19,7 @@ export const SCENARIOS: Scenario[] = [
   crds,
   schema,
   plan,
+  dev,
   kit,
   kitScale,
   explore,
