@@ -55,10 +55,10 @@ describe('a generated CRD', () => {
       spec: { containers: [{ name: 'app' }] },
     };
     const object = site('kept', { template, config: { any: [1] }, expires: '2030-01-01T00:00:00.123456Z' });
-    const { decode, encode } = resourceModel(Site).kind;
+    const { kind } = resourceModel(Site);
     const { spec } = await dryRun(object);
     expect(spec).toMatchObject({ template, config: { any: [1] }, replicas: 1, surge: '25%' });
-    expect(spec).toEqual(encode(decode(object)).spec);
+    expect(spec).toEqual(kind.encode(kind.decode(object)).spec);
   });
 
   it.each([

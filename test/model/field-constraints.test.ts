@@ -83,16 +83,17 @@ function companionOf(name) {
 
 /** Those that test no value, or only the class of one. They have their own tests below. */
 const STRUCTURAL = ['Allow', 'IsInstance', 'IsOptional', 'ValidateIf', 'ValidateNested', 'ValidatePromise'];
+const exported = { ...v };
 const DECORATORS = Object.keys(v).filter(
   (name) =>
-    /^[A-Z][a-z]/.test(name) && typeof v[name] === 'function' && !/^(Validation|Validator|MetadataStorage)/.test(name),
+    /^[A-Z][a-z]/.test(name) && typeof exported[name] === 'function' && !/^(Validation|Validator|MetadataStorage)/.test(name),
 );
 
 describe("class-validator's decorators", () => {
   it.each(DECORATORS.filter((name) => !STRUCTURAL.includes(name)))(
     '@%s accepts what it would by itself',
     async (name) => {
-      const Sample = classWith(v[name](...(ARGUMENTS[name] ?? [])), ...companionOf(name));
+      const Sample = classWith(exported[name](...(ARGUMENTS[name] ?? [])), ...companionOf(name));
       const model = modelOf(Sample);
       const values = name.endsWith('Date') ? DATES : VALUES;
       const theirs = [];

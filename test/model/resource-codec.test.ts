@@ -31,7 +31,8 @@ class Status extends ResourceStatus {
   @Field({ items: 'string', default: ['a'] }) seen!: string[];
 }
 const model = modelOf(Spec, Status);
-const { decode, encode } = model.kind;
+const decode = (wire) => model.kind.decode(wire);
+const encode = (object) => model.kind.encode(object);
 const specOf = (spec) => decode(thing(spec)).spec;
 const roundTrip = (spec) => encode(decode(thing(cloneJson(spec)))).spec;
 
