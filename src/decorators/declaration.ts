@@ -28,8 +28,8 @@ export function recording(declaration: Declaration): ClassOrPropertyDecorator {
     const type = typeof target === 'function' ? target : target.constructor;
     const declarations = (Reflect.getOwnMetadata(DECLARATIONS, type) ?? []) as Declaration[];
     // The decorators of one target run from the bottom up.
-    const below = declarations.findIndex((other) => other.property === property);
-    declarations.splice(below < 0 ? declarations.length : below, 0, { ...declaration, property });
+    const place = declarations.findLastIndex((other) => other.property !== property) + 1;
+    declarations.splice(place, 0, { ...declaration, property });
     Reflect.defineMetadata(DECLARATIONS, declarations, type);
   };
 }

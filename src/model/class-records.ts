@@ -42,12 +42,12 @@ export function declared<Name extends Declaration['decorator']>(
 /** Reads the decorators of `type` and its bases. `ownKeys` are those of an instance, decorated or not. */
 export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord {
   const lineage = lineageOf(type);
-  const declarations = lineage.flatMap(ownDeclarations);
-  const constraints = lineage.reduce<Constraint[]>(inheritConstraints, []);
+  const declarations = grouped(lineage.flatMap(ownDeclarations), ({ property }) => property);
+  const constraints = grouped(lineage.flatMap(ownConstraints), ({ propertyName }) => propertyName);
   const excluded = excludedProperties(type);
   const decorated = new Set([
-    ...declarations.flatMap(({ property }) => property ?? []),
-    ...constraints.map(propertyOf),
+    ...[...declarations.keys()].filter((property) => property !== undefined),
+    ...constraints.keys(),
     ...lineage.flatMap(typedProperties),
     ...transformer.getExposedMetadatas(type).flatMap(({ propertyName }) => propertyName ?? []),
   ]);
@@ -77,17 +77,27 @@ export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord 
         property,
         origin,
         name: exposedName(type, property, origin),
-        declarations: declarations.filter((one) => one.property === property),
-        constraints: constraints.filter((one) => propertyOf(one) === property),
+        declarations: declarations.get(property) ?? [],
+        constraints: merged(constraints.get(property) ?? []),
         typeFunction: typed?.typeFunction,
         transformed: isTransformed(type, property),
         designType: Reflect.getMetadata('design:type', type.prototype as object, property),
       };
     });
-  return { declarations: declarations.filter(({ property }) => property === undefined), properties, excluded };
+  return { declarations: declarations.get(undefined) ?? [], properties, excluded };
 }
 
-const propertyOf = (constraint: Constraint): string => constraint.propertyName;
+function grouped<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
+}
+
+/** The storage's own method searches every class in the process, and applies its own rule of inheritance. */
+function ownConstraints(type: Class): Constraint[] {
+  const storage = getMetadataStorage() as unknown as { validationMetadatas: Map<Class, Constraint[]> };
+  return storage.validationMetadatas.get(type) ?? [];
+}
 
 /** Those with `@Type`, which the storage has no method to list. */
 function typedProperties(type: Class): string[] {
@@ -105,14 +115,11 @@ function lineageOf(type: Class): Class[] {
  * Constraints add up, and one that a subclass repeats on a property replaces that of its base. class-validator's own
  * rule would drop all the inherited ones of that property.
  */
-function inheritConstraints(inherited: Constraint[], type: Class): Constraint[] {
-  const own = getMetadataStorage()
-    .getTargetValidationMetadatas(type, '', false, false)
-    .filter(({ target }) => target === type);
-  const identity = ({ name, constraintCls, type: category }: Constraint): unknown => name ?? constraintCls ?? category;
-  const replaces = (a: Constraint, b: Constraint): boolean =>
-    propertyOf(a) === propertyOf(b) && !a.each === !b.each && identity(a) === identity(b);
-  return [...inherited.filter((old) => !own.some((next) => replaces(next, old))), ...own];
+function merged(baseFirst: Constraint[]): Constraint[] {
+  const identity = ({ name, constraintCls, type }: Constraint): unknown => name ?? constraintCls ?? type;
+  const replaces = (next: Constraint, old: Constraint): boolean =>
+    next.target !== old.target && !next.each === !old.each && identity(next) === identity(old);
+  return baseFirst.filter((old, i) => !baseFirst.slice(i + 1).some((next) => replaces(next, old)));
 }
 
 function excludedProperties(type: Class): string[] {

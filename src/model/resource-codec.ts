@@ -34,16 +34,27 @@ export function decodeShape(shape: Shape, wire: JsonObject): JsonObject {
 
   const keys = Object.keys(wire);
   if (keys.length === declared) return instance;
+  const index = indexOf(shape);
   for (const key of keys) {
-    if (shape.fields.some(({ name }) => name === key)) continue;
-    if (key in instance || isProperty(shape, key)) hide(instance, key, wire[key]);
+    if (Object.hasOwn(shape.schema.properties ?? {}, key) && index.has(key)) continue;
+    if (key in instance || index.has(key) || shape.excluded.includes(key)) hide(instance, key, wire[key]);
     else instance[key] = wire[key];
   }
   return instance;
 }
 
-const isProperty = (shape: Shape, key: string): boolean =>
-  shape.excluded.includes(key) || shape.fields.some(({ property }) => property === key);
+const indexes = new WeakMap<Shape, Map<string, FieldModel>>();
+
+/** Each field under its property and, where that is free, under its JSON key. */
+function indexOf(shape: Shape): Map<string, FieldModel> {
+  let index = indexes.get(shape);
+  if (!index) {
+    index = new Map(shape.fields.map((field) => [field.name, field]));
+    for (const field of shape.fields) index.set(field.property, field);
+    indexes.set(shape, index);
+  }
+  return index;
+}
 
 function hide(instance: object, key: string, value: unknown): void {
   const hidden = hiddenValues.get(instance) ?? {};
@@ -68,9 +79,9 @@ function decodeValue({ schema, shape, element, date }: ValueModel, value: unknow
 export function encodeShape(shape: Shape, object: JsonObject): JsonObject {
   const hidden = hiddenValues.get(object);
   const wire = hidden ? cloneJson(hidden) : {};
+  const index = indexOf(shape);
   for (const key of Object.keys(object)) {
-    const field =
-      shape.fields.find(({ property }) => property === key) ?? shape.fields.find(({ name }) => name === key);
+    const field = index.get(key);
     if (field?.transformed && field.property === key) continue;
     if (!field && shape.excluded.includes(key)) continue;
     const value = encodeValue(field, object[key]);

@@ -86,7 +86,9 @@ const STRUCTURAL = ['Allow', 'IsInstance', 'IsOptional', 'ValidateIf', 'Validate
 const exported = { ...v };
 const DECORATORS = Object.keys(v).filter(
   (name) =>
-    /^[A-Z][a-z]/.test(name) && typeof exported[name] === 'function' && !/^(Validation|Validator|MetadataStorage)/.test(name),
+    /^[A-Z][a-z]/.test(name) &&
+    typeof exported[name] === 'function' &&
+    !/^(Validation|Validator|MetadataStorage)/.test(name),
 );
 
 describe("class-validator's decorators", () => {
