@@ -7,7 +7,7 @@ import { canonicalJson, fieldOf, identityOf } from './navigate.js';
 export interface Program {
   usesOldSelf: boolean;
   /** Throws, also where the expression could not be compiled. */
-  run(variables: { self: unknown; oldSelf: unknown }): unknown;
+  run: (variables: { self: unknown; oldSelf: unknown }) => unknown;
 }
 
 const STRING = /[rR](?:'''[^]*?'''|"""[^]*?"""|'[^']*'|"[^"]*")|('''|"""|'|")(?:\\[^]|[^\\])*?\1/;

@@ -63,7 +63,7 @@ const spelledAlike = (line) =>
 function comparable(violations, sample) {
   if (/"(oneOf|anyOf|allOf|not)"/.test(stringifyJson(sample[0]))) return 'refused';
   const lines = violations.map(({ field, message, reason }) => `${field}: ${message} (${reason})`).map(spelledAlike);
-  return [...new Set(lines.filter((line) => !/Checked value|rules were not checked/.test(line)))].sort();
+  return [...new Set<string>(lines.filter((line) => !/Checked value|rules were not checked/.test(line)))].sort();
 }
 
 async function serverVerdict(request, sample) {

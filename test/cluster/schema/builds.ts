@@ -64,7 +64,7 @@ export async function widgets() {
 export const specOf = (crd, index = 0) => crd.spec.versions[index].schema.openAPIV3Schema.properties.spec;
 
 /** Publishes as a booting replica does, and gives the verbs of its requests and its warnings. */
-export async function boot(builds, { write = true, client = undefined } = {}) {
+export async function boot(builds, { write = true, client }: { write?: boolean; client?: KubeClient } = {}) {
   const { transport } = client ?? (await admin());
   const [requests, warnings] = [[], []];
   const recording = intercept(transport, (request) => {
