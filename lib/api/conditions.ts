@@ -16,11 +16,6 @@ export function timestamp(time: Date): string {
   return `${time.toISOString().slice(0, 19)}Z`;
 }
 
-/** A time with the six fractional digits that Leases and Events demand. */
-export function microTimestamp(time: Date): string {
-  return `${time.toISOString().slice(0, 23)}000Z`;
-}
-
 export function findCondition(object: object | undefined, type: string): Condition | undefined {
   const conditions = (object as { status?: { conditions?: Condition[] } } | undefined)?.status?.conditions;
   return Array.isArray(conditions) ? conditions.find((condition) => condition.type === type) : undefined;

@@ -55,7 +55,7 @@ export class LeaderElection {
   }
 
   /** Resolves once this process leads, and renews from then on. Rejects with the signal's reason. */
-  async acquire(signal: AbortSignal): Promise<void> {
+  async acquire(signal: AbortSignal, onStandby?: () => void): Promise<void> {
     const { clock, log, identity } = this.options;
     const lease = keyOf(this.options);
     const wanted = AbortSignal.any([signal, this.term.signal]);
@@ -70,6 +70,7 @@ export class LeaderElection {
         }
         if (!hasCode(error, 409)) log.warn('Cannot reach the Lease', { lease, error: messageOf(error) });
       }
+      if (first) onStandby?.();
       await clock.sleep(RETRY_PERIOD * (1 + Math.random() / 5), wanted);
     }
     log.info('Became the leader', { lease, identity });
