@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../../lib/input-error.js';
-import type { Class } from '../decorators/resource-options.js';
 import { checkedOptions } from '../model/resource-names.js';
 import { addFiles } from '../scaffold/add-files.js';
 import { apiFiles, type Api } from '../scaffold/api.js';
@@ -12,7 +11,7 @@ export default async function createApi(options: Omit<Api, 'namespaced'> & { ent
   }
   const domain = await projectDomain();
   const group = !domain || `.${options.group}`.endsWith(`.${domain}`) ? options.group : `${options.group}.${domain}`;
-  checkedOptions({ name: kind } as Class, { group, version, plural });
+  checkedOptions(kind, { group, version, plural });
   await addFiles(entry, ...apiFiles(entry, { group, version, kind, plural, namespaced: !options.clusterScoped }));
 }
 

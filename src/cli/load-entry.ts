@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import { createRequire } from 'node:module';
 import { InputError, messageOf } from '../../lib/input-error.js';
-import type { Operator } from '../operator/operator.js';
+import { isOperator, type Operator } from '../operator/operator.js';
 import { entryFiles } from './entry-files.js';
 import { lazyValidator } from './lazy-validator.js';
 import { ModuleRunner, shown, withDefault } from './module-runner.js';
@@ -20,7 +20,7 @@ export async function loadEntry(path: string, onFile?: (path: string) => void): 
   const exported = await runner.run(entry).catch((error: unknown) => {
     throw error instanceof InputError ? error : explain(error, files);
   });
-  if (exported.default) return exported.default as Operator;
+  if (isOperator(exported.default)) return exported.default;
   const problem = exported.default === undefined ? 'it has no default export' : 'its default export is not an Operator';
   throw new InputError(`${path}: ${problem}. Write "export default new Operator({ ... })".`);
 }

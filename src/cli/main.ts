@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
-import { InputError, messageOf } from '../../lib/input-error.js';
+import { exitAfter } from '../operator/exit.js';
+import { addRunFlags } from '../operator/flags.js';
 import { ownPackage } from './own-package.js';
 
 /** A command's file. Its default export takes the arguments and then the options, and may set `process.exitCode`. */
@@ -60,6 +61,15 @@ command(
   .option('--spoke <version>', 'the version to add, which converts to and from the stored one')
   .option('--entry <file>', 'the entry in which to list it', 'src/operator.ts');
 
+addRunFlags(
+  command(
+    'run <entry>',
+    "publish the CRDs and reconcile, in the kubeconfig's or the pod's cluster",
+    'run src/operator.ts --kubeconfig ~/.kube/staging',
+    () => import('./run.js'),
+  ),
+);
+
 command(
   'build <entry>',
   'bundle the operator into one file for plain node, which takes the flags of run',
@@ -114,15 +124,4 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  // A refusal by the server or the system has a code, and a stack that would tell the user nothing.
-  const expected = error instanceof InputError || (error as { code?: unknown } | undefined)?.code !== undefined;
-  console.error(expected ? `error: ${messageOf(error)}` : error);
-  process.exitCode ||= 1;
-}
-
-// An entry may have left a timer or a connection open.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-process.exit();
+await exitAfter(program.parseAsync());

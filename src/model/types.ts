@@ -39,24 +39,22 @@ export interface ControllerModel {
   readonly concurrency: number;
   /** Of one pass, in milliseconds. */
   readonly timeout: number;
-  /** The `@Owns` methods, each after those that it waits for. */
+  /** Each use of `@Owns`, a method after those that it waits for. */
   readonly owns: readonly OwnsModel[];
-  /** Every kind of child, from methods and from `@Owns` on the class. */
-  readonly childKinds: readonly ChildKindModel[];
   readonly watches: readonly WatchModel[];
   readonly onReconcile: readonly string[];
   readonly onFinalize: readonly string[];
 }
 
-export interface ChildKindModel {
+export interface OwnsModel {
   readonly kind: Kind;
+  /** Absent where `@Owns` stands on the class. */
+  readonly method: string | undefined;
   readonly optional: boolean;
-}
-
-export interface OwnsModel extends ChildKindModel {
-  readonly method: string;
   readonly after: readonly string[];
   readonly ready: ((child: AnyObject) => boolean) | undefined;
+  /** Whether its kind is known to report a `Ready` condition, so that a child without one is not ready yet. */
+  readonly reportsReady: boolean;
   readonly createOnly: boolean;
   readonly recreate: boolean | 'orphan';
   readonly adopt: boolean;

@@ -40,7 +40,11 @@ export interface BootOptions extends StartOptions {
   /** Used instead of a kubeconfig, and left open at the end. `namespace` is the operator's own. */
   connection?: { transport: Transport; namespace: string } | undefined;
   clock?: Clock | undefined;
+  /** For watches, publishing and webhooks, which virtual time must not disturb. Default: `clock`. */
+  watchClock?: Clock | undefined;
   logger?: Logger | undefined;
+  /** Gives up a boot that is still under way. */
+  signal?: AbortSignal | undefined;
   /** Hears the end of each pass. */
   onPass?: ((report: PassReport) => void) | undefined;
 }
@@ -65,6 +69,8 @@ export interface Runtime {
   readonly client: KubeClient;
   /** Whether a pass is due or running, or an Event is being sent. Timers that lie ahead do not count. */
   readonly busy: boolean;
+  /** The passes that are running, plus one for each that is about to start and for Events being sent. */
+  readonly active: number;
   /** Resolves once `busy` is false. */
   idle(): Promise<void>;
   /** Lists what each cache holds through `client`, and tells whether every cache already shows exactly that. */

@@ -21,7 +21,7 @@ export class ForeignCrds {
 
   expect({ crds, controllers }: OperatorModel): void {
     for (const { name } of crds) this.published.add(name);
-    for (const { kind, optional } of controllers.flatMap(({ childKinds, watches }) => [...childKinds, ...watches])) {
+    for (const { kind, optional } of controllers.flatMap(({ owns, watches }) => [...owns, ...watches])) {
       if (optional) this.optional.add(resourceName(kind));
     }
   }

@@ -1,0 +1,16 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { LogFields } from '../../lib/logger.js';
+import type { Secrets } from './secrets.js';
+
+/** What the injected client and logger need to know of the pass that calls them. */
+export interface PassScope {
+  readonly signal: AbortSignal;
+  readonly fields: LogFields;
+  readonly secrets: Secrets;
+}
+
+export const passStorage = new AsyncLocalStorage<PassScope>();
+
+export function currentPass(): PassScope | undefined {
+  return passStorage.getStore();
+}

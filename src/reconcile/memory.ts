@@ -1,0 +1,20 @@
+import type { Interest } from './watched.js';
+
+/** What a controller remembers of one object between passes. None of it is needed after a restart. */
+export class Memory {
+  /** Passes in a row that ended the same way short of success. */
+  setbacks = 0;
+  lastOutcome: string | undefined;
+  /** The generation that was last found valid. */
+  validGeneration: number | undefined;
+  /** What the last pass read through `@Watches`. */
+  interests: Interest[] | undefined;
+  /** By child: a digest of how the server's form differs from ours, though we have just written it. */
+  tolerated: Map<string, string> | undefined;
+  /** The `createOnly` children that have existed. */
+  made: Set<string> | undefined;
+  /** The garbage collector soon removes the sign of an orphaning delete. */
+  orphaning = false;
+
+  constructor(readonly uid: string | undefined) {}
+}
