@@ -1,0 +1,6 @@
+apiVersion: web.example.com/v1
+kind: Nginx
+metadata:
+  name: front
+spec:
+  replicas: 2
