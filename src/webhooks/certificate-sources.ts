@@ -8,7 +8,7 @@ import type { KubeClient } from '../../lib/client/kube-client.js';
 import type { Clock } from '../../lib/clock.js';
 import { InputError, messageOf } from '../../lib/input-error.js';
 import type { KeyPair } from '../../lib/tls/certificates.js';
-import { OPERATOR_LABEL } from './configurations.js';
+import { LABELS } from '../reconcile/marks.js';
 import { webhookNames } from './names.js';
 import { rotate, type Credentials } from './rotation.js';
 
@@ -49,7 +49,7 @@ export interface Sharing {
 export function sharedSecret(sharing: Sharing): CertificateSource {
   const { operator, hosts, client, clock } = sharing;
   const name = webhookNames(operator).secret;
-  const labels = { [OPERATOR_LABEL]: operator };
+  const labels = { [LABELS.operator]: operator };
   let last: Credentials | undefined;
 
   /** A deleted Secret starts a rotation: other replicas go on serving the old certificate, so it stays trusted. */
@@ -58,7 +58,7 @@ export function sharedSecret(sharing: Sharing): CertificateSource {
 
   const renew = async (): Promise<Credentials | undefined> => {
     const live = await client.find(Secret, name);
-    if (live && live.metadata.labels?.[OPERATOR_LABEL] !== operator) {
+    if (live && live.metadata.labels?.[LABELS.operator] !== operator) {
       throw new InputError(
         `Secret ${client.namespace}/${name} is someone else's, so it is left alone. ` +
           `Delete it, or mount it and pass --webhook-cert-dir.`,

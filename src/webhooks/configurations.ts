@@ -5,6 +5,7 @@ import type { Requirement } from '../../lib/api/selector.js';
 import type { Wire } from '../../lib/api/wire.js';
 import type { OperatorModel } from '../model/types.js';
 import type { HookModel } from '../model/webhook-types.js';
+import { LABELS } from '../reconcile/marks.js';
 import { clientConfig, stashKey, webhookNames, type WebhookAddress } from './names.js';
 
 export type WebhookConfiguration = MutatingWebhookConfiguration | ValidatingWebhookConfiguration;
@@ -14,7 +15,6 @@ export interface WebhookPlacement extends WebhookAddress {
   watchNamespaces?: readonly string[] | undefined;
 }
 
-export const OPERATOR_LABEL = 'kindsmith.dev/operator';
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 
 /** The API server's own copy of `changesContent`, so that finalizers can go while the operator is down. */
@@ -34,7 +34,7 @@ export function webhookConfigurations(model: OperatorModel, placement: WebhookPl
         ...(sort === 'Mutating' && { reinvocationPolicy: 'Never' }),
       }));
     if (webhooks.length === 0) return [];
-    const metadata = { name: webhookNames(model.name).configuration, labels: { [OPERATOR_LABEL]: model.name } };
+    const metadata = { name: webhookNames(model.name).configuration, labels: { [LABELS.operator]: model.name } };
     return { apiVersion: 'admissionregistration.k8s.io/v1', kind: `${sort}WebhookConfiguration`, metadata, webhooks };
   });
 }

@@ -9,7 +9,8 @@ import {
 import type { KubeClient } from '../../lib/client/kube-client.js';
 import { InputError } from '../../lib/input-error.js';
 import type { Logger } from '../../lib/logger.js';
-import { OPERATOR_LABEL, type WebhookConfiguration } from './configurations.js';
+import { LABELS } from '../reconcile/marks.js';
+import type { WebhookConfiguration } from './configurations.js';
 import { webhookNames } from './names.js';
 
 const SORTS: Kind<WebhookConfiguration>[] = [MutatingWebhookConfiguration, ValidatingWebhookConfiguration];
@@ -74,7 +75,7 @@ export class Publisher {
   }
 
   private owns(live: WebhookConfiguration): boolean {
-    return live.metadata.labels?.[OPERATOR_LABEL] === this.operator;
+    return live.metadata.labels?.[LABELS.operator] === this.operator;
   }
 
   /** A merge patch replaces the list whole, where an apply would leave the entries that the manifests brought. */
