@@ -2,6 +2,9 @@ import { resourceName } from '../../lib/api/kind.js';
 import { InputError } from '../../lib/input-error.js';
 import type { CrdModel, ResourceModel } from './resource-types.js';
 
+const RESERVED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
+const APPROVAL = 'api-approved.kubernetes.io';
+
 /** Puts the versions of each kind together, in the order given, and leaves out other people's kinds. */
 export function groupCrds(resources: readonly ResourceModel[]): CrdModel[] {
   const kinds: ResourceModel[][] = [];
@@ -17,6 +20,7 @@ export function groupCrds(resources: readonly ResourceModel[]): CrdModel[] {
   }
   return kinds.map((versions) => {
     const storage = storageOf(versions);
+    checkGroup(storage, versions);
     return { name: resourceName(storage.kind), versions, storage };
   });
 }
@@ -35,6 +39,15 @@ function checkSameKind(a: ResourceModel, b: ResourceModel): void {
       `${both}: both declare ${a.kind.kind} in ${a.kind.apiVersion}. Change the version or kind of one.`,
     );
   }
+}
+
+/** Annotations are those of the whole CRD, so any version may have the approval. */
+function checkGroup({ type, kind: { group } }: ResourceModel, versions: readonly ResourceModel[]): void {
+  if (!RESERVED_GROUP.test(group) || versions.some(({ options }) => options.annotations?.[APPROVAL])) return;
+  throw new InputError(
+    `${type.name}: @CustomResource cannot have the group "${group}". ` +
+      `It is reserved for Kubernetes. Use your own domain, or add the annotation ${APPROVAL}.`,
+  );
 }
 
 function storageOf(versions: readonly ResourceModel[]): ResourceModel {

@@ -8,8 +8,6 @@ export type ResourceOptions = CustomResourceOptions &
 
 const LABEL = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
 export const DOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)+$/;
-const RESERVED_GROUP = /(^|\.)(k8s|kubernetes)\.io$/;
-const APPROVAL = 'api-approved.kubernetes.io';
 
 const OPTIONS =
   `group version kind plural singular listKind shortNames categories scope storage served deprecated external
@@ -32,9 +30,6 @@ export function checkedOptions(className: string, given: CustomResourceOptions |
   for (const [key] of set) if (!OPTIONS.includes(key)) refuse('option', key, 'Check its spelling, or remove it.');
   if (typeof group !== 'string' || !(options.external || DOMAIN.test(group))) {
     refuse('group', group, "Use a domain in lower case, with a dot: 'apps.example.com'.");
-  }
-  if (!options.external && RESERVED_GROUP.test(group) && !options.annotations?.[APPROVAL]) {
-    refuse('group', group, `It is reserved for Kubernetes. Use your own domain, or add the annotation ${APPROVAL}.`);
   }
   for (const name of [kind, listKind]) {
     if (!LABEL.test(name.toLowerCase())) refuse('kind', name, "Use up to 63 letters and digits: kind: 'HelloApp'.");

@@ -109,7 +109,6 @@ describe('a kind that cannot be honoured is refused by its class', () => {
   it.each([
     [{ group: 'apps' }, 'the group "apps"'],
     [{ group: 'Example.com' }, 'the group "Example.com"'],
-    [{ group: 'mine.k8s.io' }, 'reserved for Kubernetes'],
     [{ version: undefined }, 'the version undefined'],
     [{ version: 'V1' }, 'the version "V1"'],
     [{ kind: 'My_Thing' }, 'the kind "My_Thing"'],
@@ -129,6 +128,13 @@ describe('a kind that cannot be honoured is refused by its class', () => {
     ['versions of which none is stored', { kind: 'Thing', version: 'v2' }, 'set storage: true'],
   ])('%s', (_name, options, message) => {
     expectRefusal(() => groupCrds([kind({}), kind(options, 'Other')]), message);
+  });
+
+  it("a group of Kubernetes' own, unless some version has the approval", () => {
+    const group = 'mine.k8s.io';
+    expectRefusal(() => groupCrds([kind({ group })]), /^Thing: .*reserved for Kubernetes/);
+    const annotations = { 'api-approved.kubernetes.io': 'unapproved, experimental' };
+    expect(groupCrds([kind({ group }), kind({ group, version: 'v2', storage: true, annotations })])).toHaveLength(1);
   });
 
   it('a class without @CustomResource, or without its base', () => {

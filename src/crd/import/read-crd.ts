@@ -68,7 +68,7 @@ export function readCrd(
       served: version.served ? undefined : false,
       ...(version.storage && !external && wholeCrd),
     };
-    checkedOptions(metadata.name, { annotations: metadata.annotations, ...options });
+    checkedOptions(metadata.name, options);
     const where = `${metadata.name}, version ${version.name}: openAPIV3Schema`;
     return { ...version, options, schema: readSchema(version.schema?.openAPIV3Schema as JsonSchema, where, dropped) };
   });
