@@ -80,6 +80,13 @@ command(
 command('crds <entry>', 'print the CRDs as YAML', 'crds src/operator.ts > crds.yaml', () => import('./crds.js'));
 
 command(
+  'docs <entry>',
+  'print the reference of the kinds as Markdown',
+  'docs src/operator.ts > api.md',
+  () => import('./docs.js'),
+);
+
+command(
   'import <file>',
   'turn CRD YAML into decorated classes, with an index.ts that is an entry',
   'import config/crd/bases/webapps.yaml --out src/api',

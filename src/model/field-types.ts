@@ -13,6 +13,8 @@ export interface ValueModel {
   readonly shape?: Shape;
   /** Set for a list or a map; the schema's type tells which. */
   readonly element?: ValueModel;
+  /** Set where `@Field` gives the type by a name such as `quantity` or `PodTemplateSpec`. */
+  readonly typeName?: string;
   /** Whether the value is a `Date` in code. */
   readonly date?: boolean;
 }

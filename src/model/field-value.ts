@@ -98,13 +98,15 @@ function leafModel(source: ValueSource): ValueModel {
     const shape = source.shapeOf(named as Class);
     return { schema: shape.schema, shape };
   }
-  if (implied.includes('date')) return { schema: NAMED_TYPES.time, date: true };
+  if (implied.includes('date')) return { schema: NAMED_TYPES.time, typeName: 'time', date: true };
   if (typeof type === 'string') {
-    const schema = JSON_TYPES.has(type) ? ({ type } as JsonSchema) : namedType(type);
+    if (JSON_TYPES.has(type)) return { schema: { type } as JsonSchema };
+    const schema = namedType(type);
     if (!schema) {
       throw new InputError(`${origin}: ${JSON.stringify(type)} is not a type. docs/resources.md lists the types.`);
     }
-    return { schema: type === 'json' && implied.includes('object') ? { ...schema, type: 'object' } : schema };
+    if (type === 'json' && implied.includes('object')) return { schema: { ...schema, type: 'object' } };
+    return { schema, typeName: type };
   }
   if (options['x-kubernetes-int-or-string']) return { schema: {} };
   const objectOnly = options.embeddedResource || options.properties || options.additionalProperties;
