@@ -3,7 +3,7 @@ import { isNewer } from '../../lib/api/resource-version.js';
 import type { Informer } from '../../lib/cache/informer.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
 import { identityOf, type DesiredChild } from './desired.js';
-import { controls, type Owner } from './marks.js';
+import { controls, isOrphan, type Owner } from './marks.js';
 import { kindId, type Sources } from './sources.js';
 
 /** A child's change that came while its parent's pass was running. */
@@ -51,6 +51,13 @@ export class Family {
   get(kind: Kind, key: string): AnyObject | undefined {
     const object = this.informerOf(kind)?.store.get(key);
     return object && controls(this.owner, object) ? object : undefined;
+  }
+
+  /** The trace that an orphaning delete leaves, for an operator that was not there to see it. */
+  get hasOrphans(): boolean {
+    return [...this.sources.children.values()].some(({ kind, store }) =>
+      this.keys(kind).some((key) => isOrphan(this.owner, store.get(key)!)),
+    );
   }
 
   /** A server's answer with only those `managedFields` that the cache would keep. */

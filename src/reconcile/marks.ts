@@ -78,6 +78,15 @@ export function controls(owner: Owner, object: KubeObject): boolean {
   return uid === undefined ? tieOf(owner, namespace, false) === 'label' : uid === owner.metadata.uid;
 }
 
+/** Whether this was a child of the parent, and of no earlier namesake, until its owner reference was taken away. */
+export function isOrphan(owner: Owner, object: KubeObject): boolean {
+  const { creationTimestamp = '' } = object.metadata;
+  const isYounger = creationTimestamp >= (owner.metadata.creationTimestamp ?? '');
+  return (
+    isYounger && isAdoptable(owner, object) && !object.metadata.labels?.[LABELS.parentUid] && !controls(owner, object)
+  );
+}
+
 /** Whether nothing controls this object, so that `adopt` may take it. */
 export function isAdoptable(owner: Owner, object: KubeObject): boolean {
   const { labels = {}, annotations = {} } = object.metadata;

@@ -36,7 +36,7 @@ export class Secrets {
 
   scrub(text: string): string {
     // The longest first, since one value can hold another.
-    this.forms ??= [...new Set(this.seen.flatMap(({ encoded }) => encoded.flatMap(formsOf)))].sort(
+    this.forms ??= [...new Set(this.seen.flatMap(({ encoded }) => encoded.filter(isTellable).flatMap(formsOf)))].sort(
       (a, b) => b.length - a.length,
     );
     return this.forms.reduce((rest, form) => rest.replaceAll(form, '[redacted]'), text);
@@ -66,8 +66,11 @@ export class Secrets {
 /** The ways in which one value can turn up in a message. */
 function formsOf(encoded: string): string[] {
   const plain = Buffer.from(encoded, 'base64').toString().trim();
-  if (plain.length < SHORTEST_SECRET) return [];
-  return [encoded, plain, JSON.stringify(plain).slice(1, -1), encodeURIComponent(plain)];
+  return plain ? [encoded, plain, JSON.stringify(plain).slice(1, -1), encodeURIComponent(plain)] : [];
+}
+
+function isTellable(encoded: string): boolean {
+  return formsOf(encoded).every((form) => form.length >= SHORTEST_SECRET);
 }
 
 /** Of a Kubernetes object only the content counts: its metadata and status change for other reasons. */
