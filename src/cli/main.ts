@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { exitAfter } from '../operator/exit.js';
-import { addRunFlags } from '../operator/flags.js';
+import { addClusterFlags, addRunFlags, logLevelOption } from '../operator/flags.js';
 import { ownPackage } from './own-package.js';
 
 /** A command's file. Its default export takes the arguments and then the options, and may set `process.exitCode`. */
@@ -25,6 +25,11 @@ function command(usage: string, description: string, example: string, load: Load
     .action(async (...args: unknown[]) => {
       await (await load()).default(...(args as never[]));
     });
+}
+
+/** Declares a command that talks to a cluster. */
+function clusterCommand(...declaration: Parameters<typeof command>): Command {
+  return addClusterFlags(command(...declaration));
 }
 
 command('init <folder>', 'start a new project', 'init shop-operator --domain example.com', () => import('./init.js'))
@@ -61,6 +66,22 @@ command(
   .option('--spoke <version>', 'the version to add, which converts to and from the stored one')
   .option('--entry <file>', 'the entry in which to list it', 'src/operator.ts');
 
+command(
+  'dev <entry>',
+  'run on a local control plane, show the objects as a tree, and reload on save',
+  'dev src/operator.ts -f samples',
+  () => import('./dev.js'),
+)
+  .option(
+    '-f, --file <path>',
+    'apply the objects of this file or folder, or - for standard input; may be repeated',
+    (path, earlier: string[] = []) => [...earlier, path],
+  )
+  .option('--once', 'print the settled objects and exit, with 1 if one was refused or its pass failed')
+  .addOption(new Option('-o, --output <format>', 'how --once prints').choices(['tree', 'yaml']).default('tree'))
+  .option('--in-memory', 'use the in-memory API, which starts at once but is out of reach of kubectl')
+  .addOption(logLevelOption());
+
 addRunFlags(
   command(
     'run <entry>',
@@ -96,34 +117,26 @@ command(
   .option('--external', "mark the kinds as someone else's, so that they are never published")
   .option('--force', 'overwrite existing files');
 
-command(
+clusterCommand(
   'check <entry>',
   'list the breaking changes to the CRDs; exits 1 if there are any',
   'check src/operator.ts --against crds.yaml',
   () => import('./check.js'),
-)
-  .option('--against <file>', 'the former CRDs, or - for standard input (default: those in the cluster)')
-  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
-  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+).option('--against <file>', 'the former CRDs, or - for standard input (default: those in the cluster)');
 
-command(
+clusterCommand(
   'replace-crds <entry>',
   "make the cluster's CRDs exactly this build's, removing the fields and versions that boot keeps",
   'replace-crds src/operator.ts',
   () => import('./replace-crds.js'),
-)
-  .option('--force', 'go on even if stored objects lose values or become invalid')
-  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
-  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+).option('--force', 'go on even if stored objects lose values or become invalid');
 
-command(
+clusterCommand(
   'migrate <entry>',
   'store every object in the storage version, so that older versions can be removed',
   'migrate src/operator.ts',
   () => import('./migrate.js'),
-)
-  .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, then ~/.kube/config)')
-  .option('--context <name>', "the kubeconfig's context (default: the current one)");
+);
 
 // A reader that has had enough, as `head` has, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
