@@ -1,4 +1,5 @@
 import type { Transport } from '../../lib/client/transport.js';
+import type { Logger } from '../../lib/logger.js';
 import type { OperatorModel } from '../model/types.js';
 import type { BootOptions, Runtime } from '../operator/options.js';
 
@@ -18,10 +19,8 @@ export interface Backend {
   readonly admin: Transport;
   /** Whether the server is known to have work left. */
   readonly busy: boolean;
-  prepare(model: OperatorModel, watchNamespaces: readonly string[]): Promise<Launch>;
-  /** Called after each boot. */
-  attach?(runtime: Runtime, model: OperatorModel): void;
+  prepare(model: OperatorModel, watchNamespaces: readonly string[], log: Logger): Promise<Launch>;
   /** Does the control plane's pending work. Tells whether there was none, and the operator has seen everything. */
-  converge?(runtime: Runtime): Promise<boolean>;
+  converge(runtime: Runtime): Promise<boolean>;
   close(): Promise<void>;
 }

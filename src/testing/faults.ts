@@ -24,8 +24,6 @@ export function verbOf({ verb, patchType }: ApiRequest): Verb {
 
 /** The failures that a test has asked for. */
 export class Faults {
-  /** For when the next failed pass is expected, in whatever words it reports the failure. */
-  excuseNext = false;
   private readonly planned: (Failure & { resource: string; times: number })[] = [];
   private readonly thrown = new Set<ApiError>();
 
@@ -57,17 +55,11 @@ export class Faults {
 
   /** Whether a pass that threw `error` did so because of a failure made here. */
   excuses(error: unknown): boolean {
-    const excused = this.excuseNext || this.explains(error);
-    this.excuseNext = false;
-    return excused;
-  }
-
-  private explains(error: unknown): boolean {
     const { message = '', cause, errors = [] } = (error ?? {}) as Partial<AggregateError>;
     for (const made of this.thrown) {
       // The client rewords whatever is said about a Secret.
       if (message.includes(made.message) || message.includes(`refused with ${made.code} (${made.reason})`)) return true;
     }
-    return [cause ?? [], errors].flat().some((inner) => this.explains(inner));
+    return [cause ?? [], errors].flat().some((inner) => this.excuses(inner));
   }
 }

@@ -26,8 +26,16 @@ export class ForeignCrds {
     }
   }
 
+  async addAll(sources: readonly (string | CustomResourceDefinition)[]): Promise<void> {
+    for (const source of sources) {
+      const crds =
+        typeof source === 'string' ? await (await import('../files/read-crds.js')).readCrds(source) : [source];
+      await Promise.all(crds.map((crd) => this.add(crd)));
+    }
+  }
+
   /** Applies a CRD, and waits until it is served. */
-  async add(crd: CustomResourceDefinition): Promise<void> {
+  private async add(crd: CustomResourceDefinition): Promise<void> {
     await this.client.apply(CustomResourceDefinition, crd);
     for (const [index, kind] of kindsDefinedBy(crd).entries()) {
       if (!crd.spec.versions[index]?.served) continue;
@@ -38,7 +46,7 @@ export class ForeignCrds {
     }
   }
 
-  async standIn(kind: Kind): Promise<void> {
+  private async standIn(kind: Kind): Promise<void> {
     const live = await this.client.find(CustomResourceDefinition, resourceName(kind));
     const versions = live?.spec.versions.map(({ name }) => name) ?? [];
     if (versions.includes(kind.version) || (live && !live.metadata.annotations?.[STAND_IN])) return;

@@ -3,10 +3,14 @@ import { keyOf, resourceName, type Kind } from '../../lib/api/kind.js';
 import { explainRefusal } from '../../lib/client/refusal.js';
 import type { ApiRequest } from '../../lib/client/transport.js';
 import type { PassReport } from '../operator/options.js';
+import { LABELS } from '../reconcile/marks.js';
 import type { Write } from './describe.js';
 import { Faults, verbOf } from './faults.js';
 import { HotLoopDetector } from './hot-loop.js';
 import { Unsupported } from './memory/refusals.js';
+
+/** What `explore` makes happen at one write. */
+export type Mishap = 'crash before' | 'crash after' | 'failure of';
 
 /** What an operator has done in one test, across its restarts. */
 export class Journal {
@@ -17,16 +21,44 @@ export class Journal {
   readonly loops = new HotLoopDetector();
   /** Goes up with every request and every pass. */
   activity = 0;
+  inFlight = 0;
+  /** The Event objects that the operator has written, oldest first. */
+  readonly eventNames = new Set<string>();
+  /** Asked at each write of an operator that has booted. */
+  mishapAt: ((write: Write) => Mishap | undefined) | undefined;
+  /** Set once a mishap has happened. From then on an error counts only if no retry overcomes it. */
+  shaken = false;
   /** Set once the operator must not go on. */
   hotLoop: Error | undefined;
   /** The objects whose last pass will be tried again: it lost a race, or met a failure that the test made. */
-  readonly retrying = new Map<string, 'conflict' | 'fault'>();
+  private readonly retrying = new Map<string, 'conflict' | 'fault'>();
   /** What fails the test even if a handler catches it. */
   private breach: unknown;
   private errors: { subject: string; error: unknown; overcome: boolean }[] = [];
   private readonly unresolved = new Map<string, Journal['errors']>();
 
-  touched(kind: Kind): void {
+  /** The test has written something. */
+  prompted(kind: Kind): void {
+    this.activity++;
+    this.loops.reset();
+    this.touched(kind);
+  }
+
+  booting(): void {
+    this.activity++;
+    this.loops.reset();
+    this.retrying.clear();
+    this.hotLoop = undefined;
+  }
+
+  /** Whether the outcome of some pass is still open, through no fault of the test's making. */
+  owesRetry(allowErrors: boolean): boolean {
+    if (this.hotLoop) return false;
+    if (this.shaken) return this.retrying.size > 0 || (!allowErrors && this.unresolved.size > 0);
+    return [...this.retrying.values()].includes('conflict');
+  }
+
+  private touched(kind: Kind): void {
     if (!this.kinds.has(resourceName(kind))) this.kinds.set(resourceName(kind), kind);
   }
 
@@ -35,11 +67,14 @@ export class Journal {
     const write = { verb: verbOf(request), kind: kind.kind, namespace, name, ...(subresource && { subresource }) };
     this.writes.push(write);
     this.touched(kind);
+    if (kind.kind === 'Event') this.eventNames.add(name);
     return write;
   }
 
   refused(request: ApiRequest, error: unknown): void {
     const denied = error instanceof ApiError && error.code === 403 && /cannot \w+ resource/.test(error.message);
+    // Finalizing looks for children beyond the operator's namespaces, and takes a refusal to mean that there are none.
+    if (denied && request.query?.labelSelector?.startsWith(LABELS.parentUid)) return;
     if (denied || error instanceof Unsupported) this.breach ??= explainRefusal(error, request);
   }
 
@@ -67,17 +102,13 @@ export class Journal {
     if (breach) throw breach;
   }
 
-  forgetErrors(): void {
+  /** Throws the first thing that went wrong since the last call. `lasting` passes over what a retry has overcome. */
+  throwErrors(which: 'any' | 'lasting' | 'none'): void {
+    const first = this.errors.find(({ overcome }) => which === 'any' || !overcome);
     this.errors = [];
     this.unresolved.clear();
-  }
-
-  /** Throws the first thing that went wrong since the last call. `lasting` passes over what a retry has overcome. */
-  throwErrors(which: 'any' | 'lasting'): void {
-    const first = this.errors.find(({ overcome }) => which === 'any' || !overcome);
-    this.forgetErrors();
     this.throwBreach();
     if (this.hotLoop) throw this.hotLoop;
-    if (first) throw first.error;
+    if (first && which !== 'none') throw first.error;
   }
 }

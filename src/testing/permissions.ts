@@ -12,6 +12,11 @@ export function rolesFor(account: string, model: OperatorModel, watchNamespaces:
   return operatorRoles(account, permissions, { namespace: OPERATOR_NAMESPACE, watchNamespaces });
 }
 
+/** The namespaces that must exist before the operator starts. */
+export function namespacesOf(roles: readonly AnyObject[]): Set<string> {
+  return new Set([OPERATOR_NAMESPACE, ...roles.flatMap(({ metadata }) => metadata.namespace ?? [])]);
+}
+
 /** Refuses, in the API server's words, whatever `roles` do not allow. */
 export function enforce(inner: Transport, user: string, roles: readonly AnyObject[]): Transport {
   const grants = roles.flatMap(({ metadata: { namespace }, rules = [] }) =>

@@ -15,7 +15,7 @@ import { startControlPlane } from './control-plane/control-plane.js';
 import { sharedControlPlane } from './control-plane/shared.js';
 import { Footprint } from './footprint.js';
 import { builtInKinds } from './known-kinds.js';
-import { rolesFor } from './permissions.js';
+import { namespacesOf, rolesFor } from './permissions.js';
 import { poll } from './poll.js';
 import { takeTurn } from './turn.js';
 
@@ -29,6 +29,7 @@ export class RealBackend implements Backend {
   private readonly footprint: Footprint;
   private readonly client: KubeClient;
   private readonly transports: Transport[];
+  private readonly launches = new Map<OperatorModel, Launch>();
 
   private constructor(
     private readonly connection: Connection,
@@ -50,11 +51,17 @@ export class RealBackend implements Backend {
     return new RealBackend(await connect({ kubeconfig: own.kubeconfig }), () => own.stop());
   }
 
-  /** The operator signs in with an account that has its roles and no others, so the server's RBAC is in force too. */
   async prepare(model: OperatorModel, watchNamespaces: readonly string[]): Promise<Launch> {
+    const launch = this.launches.get(model) ?? (await this.install(model, watchNamespaces));
+    this.launches.set(model, launch);
+    return launch;
+  }
+
+  /** The operator signs in with an account that has its roles and no others, so the server's RBAC is in force. */
+  private async install(model: OperatorModel, watchNamespaces: readonly string[]): Promise<Launch> {
     const account = `${model.name}-${randomBytes(4).toString('hex')}`;
     const roles = rolesFor(account, model, watchNamespaces);
-    for (const name of new Set(roles.flatMap(({ metadata }) => metadata.namespace ?? []))) {
+    for (const name of namespacesOf(roles)) {
       await this.client.apply(Namespace, { metadata: { name } });
     }
     const key = { name: account, namespace: OPERATOR_NAMESPACE };

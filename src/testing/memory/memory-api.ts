@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { resourceName, type Kind } from '../../../lib/api/kind.js';
+import { resourceName, type AnyObject, type Kind } from '../../../lib/api/kind.js';
 import { CustomResourceDefinition, Namespace } from '../../../lib/api/kinds.js';
 import { KubeClient } from '../../../lib/client/kube-client.js';
 import type { ApiRequest, Transport } from '../../../lib/client/transport.js';
@@ -80,6 +80,11 @@ export class MemoryApi implements Transport {
       this.behind.add(watcher);
       this.working ??= this.work();
     });
+  }
+
+  /** A cluster-scoped object as it is stored. It must not be changed. */
+  peek(kind: Kind, name: string): AnyObject | undefined {
+    return this.store.get(kind, { name })?.object;
   }
 
   /** Ends the open watches. */
