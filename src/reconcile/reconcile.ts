@@ -71,7 +71,7 @@ async function runHandlers(pass: Pass, methods: readonly string[]): Promise<Find
 async function finalize(pass: Pass): Promise<Findings> {
   const { parent, model, memory } = pass;
   if (parent.hasFinalizer) {
-    memory.orphaning ||= pass.family.hasOrphans;
+    if (memory.lastOutcome === undefined) memory.orphaning ||= pass.family.hasOrphans;
     const findings = await runHandlers(pass, model.onFinalize);
     if (findings.problems.length > 0 || findings.requeueAfter !== undefined) return { ...findings, deletion: 'held' };
     if (!memory.orphaning)
