@@ -14,10 +14,11 @@ export function lazyValidator(): Namespace {
   const index = require.resolve('class-validator');
   const whole = (): Namespace => ({ default: require(index), ...require(index) });
   return new Proxy<Namespace>(
-    { then: undefined },
+    {},
     {
       get(loaded, name) {
-        if (typeof name !== 'string') return undefined;
+        // A promise asks whatever it resolves to for `then`.
+        if (typeof name !== 'string' || name === 'then') return undefined;
         if (name in loaded) return loaded[name];
         const file = GROUPS.map((group) => join(dirname(index), 'decorator', group, `${name}.js`)).find(existsSync);
         return (loaded[name] = (file && require(file)[name]) ?? whole()[name]);

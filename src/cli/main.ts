@@ -75,7 +75,7 @@ command(
   .option(
     '-f, --file <path>',
     'apply the objects of this file or folder, or - for standard input; may be repeated',
-    (path, earlier: string[] = []) => [...earlier, path],
+    (path, earlier?: string[]) => [...(earlier ?? []), path],
   )
   .option('--once', 'print the settled objects and exit, with 1 if one was refused or its pass failed')
   .addOption(new Option('-o, --output <format>', 'how --once prints').choices(['tree', 'yaml']).default('tree'))

@@ -17,6 +17,7 @@ export class Screen {
   }
 
   draw(): void {
+    clearTimeout(this.timer);
     this.timer = undefined;
     const now = new Map(this.trees().map((root) => [titleOf(root.object), drawTree(root)]));
     const changed = [...now].filter(([title, text]) => this.shown.get(title) !== text).map(([, text]) => text);
