@@ -36,6 +36,9 @@ command('init <folder>', 'start a new project', 'init shop-operator --domain exa
   .requiredOption('--domain <domain>', 'the end of every API group of the project')
   .option('--name <name>', "the operator's name (default: the folder's)");
 
+/** Collects a flag that may be repeated, or hold several names with commas between them. */
+const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
+
 const create = program
   .command('create')
   .description('add to the project in the working folder')
@@ -137,6 +140,34 @@ clusterCommand(
   'migrate src/operator.ts',
   () => import('./migrate.js'),
 );
+
+command(
+  'manifests <entry>',
+  'print or write everything needed to deploy the operator',
+  'manifests src/operator.ts --image example.com/shop:1.2.0 | kubectl apply --server-side -f -',
+  () => import('./manifests.js'),
+)
+  .requiredOption('--image <image>', "the operator's image")
+  .addOption(new Option('--format <format>').choices(['yaml', 'kustomize', 'helm', 'olm']).default('yaml'))
+  .option('--out <dir>', 'the folder to write (default, for yaml only: standard output)')
+  .option('--force', 'overwrite existing files')
+  .option('--namespace <name>', "where it is installed (default: the operator's name and -system)")
+  .option('--watch-namespace <name>', 'handle only this namespace, under a Role; repeat it for several', names)
+  .option('--cert-manager', "let cert-manager make the webhooks' certificate")
+  .option('--service-monitor', 'add a ServiceMonitor for the Prometheus Operator')
+  .option('--no-publish-crds', 'give the operator no right to write its CRDs')
+  .option('--version <version>', "of the chart or the bundle (default: the image's tag if it is one, or 0.1.0)")
+  .option('--examples <file>', 'objects for an OLM bundle to offer as examples');
+
+clusterCommand(
+  'release <entry>',
+  "remove the operator's finalizers, without their clean-up, once the operator is gone",
+  'release src/operator.ts --dry-run',
+  () => import('./release.js'),
+)
+  .option('--namespace <name>', 'only in this namespace; repeat it for several (default: everywhere)', names)
+  .option('--dry-run', 'only list the objects')
+  .option('--force', 'go on even if the operator still holds its Lease');
 
 // A reader that has had enough, as `head` has, is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
