@@ -4,7 +4,7 @@ import type { Transport } from '../../lib/client/transport.js';
 import { Clock } from '../../lib/clock.js';
 import type { Logger } from '../../lib/logger.js';
 import type { OperatorModel } from '../model/types.js';
-import type { BootOptions, Runtime } from '../operator/options.js';
+import type { BootOptions } from '../operator/options.js';
 import { OPERATOR_NAMESPACE, type Backend, type Launch } from '../testing/backend.js';
 import { NoBinariesError, programOnPath } from '../testing/control-plane/binaries.js';
 import { programIn } from '../testing/control-plane/cache.js';
@@ -21,14 +21,12 @@ export interface DevCluster {
   /** What client-node's `KubeConfig` is injected from. */
   readonly kubeConfig?: object;
   prepare(model: OperatorModel): Promise<Pick<Launch, 'model'> & { options?: BootOptions | undefined }>;
-  /** Called after each boot. */
-  attach?(runtime: Runtime, model: OperatorModel): void;
   close(): Promise<void>;
 }
 
 /** A local control plane or, on request and where its programs cannot be had, the in-memory API. */
 export async function openCluster(inMemory: boolean, log: Logger, say: (line: string) => void): Promise<DevCluster> {
-  const cluster = inMemory ? await inThisProcess(say) : await localOrElse(log, say);
+  const cluster = inMemory ? await inThisProcess(log, say) : await localOrElse(log, say);
   await new KubeClient(cluster.transport).apply(Namespace, { metadata: { name: OPERATOR_NAMESPACE } });
   return cluster;
 }
@@ -40,7 +38,7 @@ async function localOrElse(log: Logger, say: (line: string) => void): Promise<De
   } catch (error) {
     if (!(error instanceof NoBinariesError)) throw error;
     say(error.message);
-    return inThisProcess(say);
+    return inThisProcess(log, say);
   }
 }
 
@@ -73,15 +71,14 @@ async function local(log: Logger): Promise<DevCluster> {
   };
 }
 
-async function inThisProcess(say: (line: string) => void): Promise<DevCluster> {
+async function inThisProcess(log: Logger, say: (line: string) => void): Promise<DevCluster> {
   say('Running on the in-memory API, which kubectl cannot reach.');
   const { MemoryBackend } = await import('../testing/memory-backend.js');
   const backend: Backend = new MemoryBackend(new Clock());
   return {
     transport: backend.admin,
     collectsGarbage: true,
-    prepare: (model) => backend.prepare(model),
-    attach: (runtime, model) => backend.attach?.(runtime, model),
+    prepare: (model) => backend.prepare(model, [], log),
     close: () => backend.close(),
   };
 }

@@ -101,7 +101,6 @@ export class Session {
     const onPass = (report: PassReport): void => this.notePass(report);
     this.runtime = await boot(model, { ...options, connection, logger: log, leaderElect: false, onPass });
     this.operator = operator;
-    cluster.attach?.(this.runtime, operator.model);
     await this.observer.follow([...kindsOf(model), Deployment, StatefulSet, DaemonSet, Job]);
   }
 
