@@ -13,6 +13,8 @@ const config: Config = {
   },
   globalSetup: '<rootDir>/src/testing/control-plane/global-setup.ts',
   testTimeout: 60_000,
+  // Concurrent tests mostly wait.
+  maxConcurrency: 12,
 };
 
 export default config;

@@ -123,6 +123,13 @@ export class Informer<T extends KubeObject = AnyObject> {
     }
   }
 
+  /** Reads one object from the server, and shows it before the watch does. */
+  async refresh(key: string): Promise<void> {
+    const [name = '', namespace] = key.split('/').reverse();
+    const live = await this.client.find(wireKind(this.kind), { name, namespace });
+    if (live) this.noteWrite({ verb: 'get', kind: this.kind, namespace, name }, live);
+  }
+
   /** Whether the cache shows exactly what `client` lists now. For tests, which must know when nothing is on its way. */
   async isCurrent(client: KubeClient): Promise<boolean> {
     let count = 0;

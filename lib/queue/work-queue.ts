@@ -56,12 +56,16 @@ export class WorkQueue {
     if (earlier && (earlier.lane === 'live' || lane === 'backlog')) return;
     if (!earlier) this.options.onAdd?.();
     const ticket: Ticket = { key, lane, since: earlier?.since ?? this.options.clock.monotonic(), next: undefined };
-    const line = this.lines[lane];
-    if (line.first && line.last) line.last.next = ticket;
-    else line.first = ticket;
-    line.last = ticket;
     this.waiting.set(key, ticket);
+    // Until then nothing leaves a line, and a standby may wait for months.
+    if (this.state === 'open') this.lineUp(ticket);
     this.schedule();
+  }
+
+  /** Drops a key, and gives true, if the queue has not been opened yet. */
+  withdraw(key: string): boolean {
+    if (this.state === 'new') this.waiting.delete(key);
+    return this.state === 'new';
   }
 
   /** Adds the key after `delay` milliseconds, unless work on it starts sooner. */
@@ -76,7 +80,9 @@ export class WorkQueue {
 
   /** Keys are collected from the beginning, but no work starts before this. */
   open(): void {
-    if (this.state === 'new') this.state = 'open';
+    if (this.state !== 'new') return;
+    this.state = 'open';
+    for (const ticket of this.waiting.values()) this.lineUp(ticket);
     this.schedule();
   }
 
@@ -90,6 +96,13 @@ export class WorkQueue {
   /** Resolves once no work is running or about to start. */
   async idle(): Promise<void> {
     if (this.active > 0) await new Promise<void>((resolve) => this.idlers.push(resolve));
+  }
+
+  private lineUp(ticket: Ticket): void {
+    const line = this.lines[ticket.lane];
+    if (line.first && line.last) line.last.next = ticket;
+    else line.first = ticket;
+    line.last = ticket;
   }
 
   // Not at once: whoever adds a key may have more to update before the work should look.

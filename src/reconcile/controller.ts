@@ -7,7 +7,7 @@ import { WorkQueue } from '../../lib/queue/work-queue.js';
 import type { ControllerMeter, PassResult, RuntimeMetrics } from '../operator/metrics.js';
 import type { PassReport } from '../operator/options.js';
 import { conclude, type Conclusion } from './conclude.js';
-import { passStorage } from './current-pass.js';
+import { outsidePass, passStorage } from './current-pass.js';
 import { identityOf } from './desired.js';
 import type { ChildEvent } from './family.js';
 import { parentKeyOf } from './marks.js';
@@ -47,7 +47,7 @@ export class RunningController {
     this.queue = new WorkQueue({
       concurrency,
       clock,
-      work: (key, waited) => this.work(key, waited),
+      work: (key, waited) => outsidePass(() => this.work(key, waited)),
       onAdd: () => this.meter.added(),
     });
     sources.parents.store.onChange((change) => this.onParent(change));
@@ -85,7 +85,7 @@ export class RunningController {
   }
 
   private onParent({ key, before, after, initial }: Change): void {
-    if (!after) return this.queue.add(key);
+    if (!after) return this.queue.withdraw(key) ? this.forget(key) : this.queue.add(key);
     if (after.metadata.finalizers?.includes('orphan')) this.memoryOf(key, after.metadata.uid).orphaning = true;
     if (!isNews(this.surroundings.model, before, after)) return;
     const running = this.running.get(key);
@@ -119,8 +119,7 @@ export class RunningController {
     if (change.initial) return;
     for (const key of watched.readersOf(change)) this.enqueue(key);
     if (watched.model.method === undefined) return;
-    for (const object of [change.before, change.after])
-      if (object) void passStorage.exit(() => this.map(watched, object));
+    for (const object of [change.before, change.after]) if (object) void outsidePass(() => this.map(watched, object));
   }
 
   private async map({ model: { kind, method = '' } }: Watched, wire: AnyObject): Promise<void> {
@@ -163,7 +162,10 @@ export class RunningController {
   }
 
   private async visit(key: string): Promise<Conclusion> {
-    const read = this.surroundings.sources.parents.store.snapshot(key);
+    const { parents } = this.surroundings.sources;
+    if (this.memories.get(key)?.unsure) await parents.refresh(key);
+    if (this.killed) return { outcome: 'gone' };
+    const read = parents.store.snapshot(key);
     const pass = read && new Pass(this.surroundings, key, read, (uid) => this.memoryOf(key, uid));
     if (!pass || !handles(pass.model, pass.parent.instance)) {
       this.forget(key);
@@ -211,6 +213,7 @@ export class RunningController {
   private finish({ pass, childEvents, parentVersions }: Running): void {
     const { key, memory, interests, family, parent } = pass;
     this.running.delete(key);
+    memory.unsure = parent.unsure;
     this.setInterests(key, memory, interests);
     const unseen =
       childEvents.some((event) => !family.knows(event)) ||

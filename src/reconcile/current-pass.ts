@@ -9,8 +9,13 @@ export interface PassScope {
   readonly secrets: Secrets;
 }
 
-export const passStorage = new AsyncLocalStorage<PassScope>();
+export const passStorage = new AsyncLocalStorage<PassScope | undefined>();
 
 export function currentPass(): PassScope | undefined {
   return passStorage.getStore();
+}
+
+/** For work that a pass only sets off, and that must share neither its deadline nor its place in memory. */
+export function outsidePass<T>(work: () => T): T {
+  return passStorage.run(undefined, work);
 }

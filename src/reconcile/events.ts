@@ -9,6 +9,7 @@ import type { Clock } from '../../lib/clock.js';
 import { messageOf } from '../../lib/input-error.js';
 import type { Logger } from '../../lib/logger.js';
 import { Recent } from '../../lib/recent.js';
+import { outsidePass } from './current-pass.js';
 
 // client-go's allowance for one object.
 const BURST = 25;
@@ -63,7 +64,7 @@ export class EventRecorder {
     if (this.unsent.has(series) || this.unsent.size >= MOST_UNSENT || !this.allow(subject)) return;
     this.unsent.add(series);
     if (series.sending || this.senders.size >= SENDERS) return;
-    const sender: Promise<void> = this.drain(() => this.senders.delete(sender));
+    const sender: Promise<void> = outsidePass(() => this.drain(() => this.senders.delete(sender)));
     this.senders.add(sender);
   }
 

@@ -2,6 +2,7 @@ import { keyOf, wireKind, type AnyObject, type Kind, type ObjectMeta } from '../
 import { isNewer } from '../../lib/api/resource-version.js';
 import type { Informer } from '../../lib/cache/informer.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
+import { outsidePass } from './current-pass.js';
 import { identityOf, type DesiredChild } from './desired.js';
 import { controls, isOrphan, type Owner } from './marks.js';
 import { kindId, type Sources } from './sources.js';
@@ -38,7 +39,8 @@ export class Family {
   async find({ owns: { kind }, key, object }: DesiredChild): Promise<AnyObject | undefined> {
     const informer = this.informerOf(kind);
     if (!informer) return this.client.find(wireKind(kind), object.metadata);
-    if (object.metadata.namespace !== this.owner.metadata.namespace) await informer.cover(object.metadata.namespace);
+    if (object.metadata.namespace !== this.owner.metadata.namespace)
+      await outsidePass(() => informer.cover(object.metadata.namespace));
     return informer.store.get(key);
   }
 

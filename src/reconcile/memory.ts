@@ -15,6 +15,10 @@ export class Memory {
   made: Set<string> | undefined;
   /** The garbage collector soon removes the sign of an orphaning delete. */
   orphaning = false;
+  /** The last pass never learnt whether a write to the object was stored, so the cache may be behind it. */
+  unsure = false;
+  /** Another shard may hold children of this object that ours has yet to take over. */
+  moved = false;
 
   constructor(readonly uid: string | undefined) {}
 }

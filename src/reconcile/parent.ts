@@ -23,6 +23,8 @@ export class Parent {
   readonly undecodable: Violation | undefined;
   /** The versions that our own writes have made. */
   readonly versions: (string | undefined)[] = [];
+  /** Whether a write may have been stored although it failed. */
+  unsure = false;
   private readonly kind: Kind<AnyObject>;
   private live: AnyObject;
   /** The handlers' status as of the last write, against which their changes are told. */
@@ -144,6 +146,7 @@ export class Parent {
         this.live = written;
         return written.metadata.resourceVersion !== live.metadata.resourceVersion;
       } catch (error) {
+        this.unsure ||= !(error instanceof ApiError) || error.code >= 500;
         if (!hasCode(error, 404, 409) || attempt === ATTEMPTS) throw error;
         const fresh = await this.client.find(this.kind, this.wire.metadata);
         if (!fresh || fresh.metadata.uid !== this.wire.metadata.uid) throw outdated('is gone');

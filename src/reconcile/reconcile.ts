@@ -3,6 +3,7 @@ import { jsonEqual } from '../../lib/api/json.js';
 import { wireKind, type AnyObject, type Kind } from '../../lib/api/kind.js';
 import type { Violation } from '../schema/json-schema.js';
 import { controls, LABELS } from './marks.js';
+import { takeOverChildren } from './moved.js';
 import { Requeue } from './outcomes.js';
 import { reconcileChildren, type Children } from './owned.js';
 import type { Pass } from './pass.js';
@@ -23,6 +24,7 @@ export async function reconcile(pass: Pass): Promise<Findings> {
   const violations = await validate(pass);
   if (violations.length > 0) return { problems: [], unready: [], violations };
   if (model.onFinalize.length > 0) await parent.addFinalizer();
+  if (pass.owner.shard) await takeOverChildren(pass);
   const statusReads = watchStatusReads(pass);
   let children = await reconcileChildren(pass);
   const statusRead = statusReads?.() ? { value: parent.encodedStatus() } : undefined;
