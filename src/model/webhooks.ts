@@ -141,6 +141,9 @@ function scopeOf(options: AdmissionOptions): HookScope {
   if (!Number.isInteger(timeoutSeconds) || timeoutSeconds < 1 || timeoutSeconds > 30) {
     throw new InputError(`timeout must be whole seconds from '1s' to '30s', not ${JSON.stringify(timeout)}.`);
   }
+  if (!['Fail', 'Ignore'].includes(failurePolicy)) {
+    throw new InputError(`failurePolicy must be 'Fail' or 'Ignore', not ${JSON.stringify(failurePolicy)}.`);
+  }
   const foreign = subresources.find((name) => FOREIGN_SUBRESOURCES.includes(name));
   if (foreign) throw new InputError(`A write to the subresource ${foreign} does not carry the object. Leave it out.`);
   const [selector, namespaceSelector] = [requirementsOf(options.selector), requirementsOf(options.namespaceSelector)];

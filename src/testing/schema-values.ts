@@ -56,7 +56,9 @@ function scalars(schema: JsonSchema, path: string): Arbitrary<unknown> {
   const fits = (value: unknown): boolean => !isObject(value) && validate(schema, value).length === 0;
   // A filter that nothing passes would never return.
   const fitting = candidates(schema).filter((values) => fc.sample(values, { seed: 1, numRuns: 40 }).some(fits));
-  const known = [schema.default, ...(schema.type === 'string' || !schema.type ? TEXTS : [])].filter(
+  // Converters go wrong at the bounds and at zero, which chance alone seldom hits.
+  const edges = [schema.default, schema.minimum, schema.maximum, 0];
+  const known = [...edges, ...(schema.type === 'string' || !schema.type ? TEXTS : [])].filter(
     (value) => value !== undefined && fits(value),
   );
   const sources = [
