@@ -55,8 +55,19 @@ export class ObjectApplier {
       // An object that was saved from another cluster names things that exist only there.
       const { uid: _uid, resourceVersion: _version, managedFields: _managers, ...metadata } = object.metadata;
       if (kind.namespaced && metadata.namespace) await this.makeNamespace(metadata.namespace);
-      await this.client.apply(wireKind(kind), { ...object, metadata });
+      await this.write(wireKind(kind), { ...object, metadata });
     });
+  }
+
+  private async write(kind: Kind<AnyObject>, object: AnyObject): Promise<void> {
+    try {
+      await this.client.apply(kind, object);
+    } catch (error) {
+      // The server cannot apply to a stored object one of whose fields has since changed its type.
+      if (!/existing fields|typed live object/.test(messageOf(error))) throw error;
+      const { metadata, status } = await this.client.get(kind, object.metadata);
+      await this.client.update(kind, { ...object, metadata: { ...metadata, ...object.metadata }, status });
+    }
   }
 
   private async makeNamespace(name: string): Promise<void> {
