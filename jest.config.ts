@@ -11,6 +11,8 @@ const config: Config = {
     '^kindsmith/testing$': '<rootDir>/src/testing/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
+  // jest runs CommonJS modules before ES modules, whatever the order of imports, and tsyringe needs this first.
+  setupFiles: ['reflect-metadata'],
   globalSetup: '<rootDir>/src/testing/control-plane/global-setup.ts',
   testTimeout: 60_000,
   // Concurrent tests mostly wait.

@@ -118,6 +118,10 @@ function explained(error: unknown, { owns: { kind }, key }: DesiredChild, paths:
       `${kind.kind} ${key} cannot be made, because its namespace is being deleted.`,
     );
   }
+  // Where owner references are checked, as on OpenShift, the check learns of a new CRD up to half a minute late.
+  if (hasCode(error, 403) && /cannot find RESTMapping/.test(error.message)) {
+    return new Waiting('KindPending', 'The API server has yet to accept owners of this kind.', { retryAfter: '2s' });
+  }
   if (!hasCode(error, 400, 413, 422)) return error;
   // The server's answer for a StatefulSet lists the fields that may change, not the one that did.
   const changed = paths.filter((path) => !path.includes('kindsmith.dev/'));

@@ -7,7 +7,7 @@ import { Namespace, ServiceAccount, SubjectAccessReview } from '../../lib/api/ki
 import { connect, type Connection } from '../../lib/client/connect.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
 import type { Transport } from '../../lib/client/transport.js';
-import type { OperatorModel } from '../model/types.js';
+import type { OperatorModel, PermissionRule } from '../model/types.js';
 import type { Runtime } from '../operator/options.js';
 import { OPERATOR_NAMESPACE, type Backend, type Launch } from './backend.js';
 import { Collector } from './collector.js';
@@ -18,6 +18,15 @@ import { builtInKinds } from './known-kinds.js';
 import { namespacesOf, rolesFor } from './permissions.js';
 import { poll } from './poll.js';
 import { takeTurn } from './turn.js';
+
+/** Spares a test the half minute for which the server cannot check an owner reference to a kind that is new. */
+const ANY_FINALIZER: PermissionRule = {
+  group: '*',
+  resource: '*/finalizers',
+  verbs: ['update'],
+  scope: 'cluster',
+  purpose: 'reconcile',
+};
 
 /**
  * A real kube-apiserver. CRDs and webhooks belong to a whole cluster, so tests take turns on the shared control plane
@@ -60,7 +69,7 @@ export class RealBackend implements Backend {
   /** The operator signs in with an account that has its roles and no others, so the server's RBAC is in force. */
   private async install(model: OperatorModel, watchNamespaces: readonly string[]): Promise<Launch> {
     const account = `${model.name}-${randomBytes(4).toString('hex')}`;
-    const roles = rolesFor(account, model, watchNamespaces);
+    const roles = rolesFor(account, { ...model, permissions: [...model.permissions, ANY_FINALIZER] }, watchNamespaces);
     for (const name of namespacesOf(roles)) {
       await this.client.apply(Namespace, { metadata: { name } });
     }
