@@ -10,7 +10,8 @@ export function generateCrd({ name, versions, storage }: CrdModel): CustomResour
   const { group, kind, plural, singular, listKind, scope } = storage.options;
   // What concerns the whole CRD may be said on any version. The stored one has the last word.
   const options = [storage, ...versions].map((version) => version.options);
-  const united = (key: 'shortNames' | 'categories'): string[] => [...new Set(options.flatMap((one) => one[key] ?? []))];
+  const united = (key: 'shortNames' | 'categories'): string[] =>
+    options.reduce<string[]>((all, one) => [...all, ...(one[key] ?? []).filter((name) => !all.includes(name))], []);
   const merged = (key: 'labels' | 'annotations'): Record<string, string> | undefined => {
     const entries = options.toReversed().flatMap((one) => Object.entries(one[key] ?? {}));
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -55,8 +55,11 @@ export type FieldType =
   | keyof typeof KUBERNETES_SCHEMAS
   | (() => Class);
 
+type Count = `max${'Length' | 'Items' | 'Properties'}`;
+
 /** Every keyword of a CRD's schema, and short names for the long ones. */
-export interface FieldOptions extends Omit<JsonSchema, 'type' | 'items' | 'required'> {
+export interface FieldOptions
+  extends Omit<JsonSchema, 'type' | 'items' | 'required' | Count>, Partial<Record<Count, number | bigint>> {
   type?: FieldType;
   /** Makes it a list of these. */
   items?: FieldType | FieldOptions;

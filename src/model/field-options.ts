@@ -43,13 +43,13 @@ export function withOptions(schema: JsonSchema, options: FieldOptions, origin: s
     Object.fromEntries(given.map(([key, value]) => [SHORT_NAMES[key as keyof typeof SHORT_NAMES] ?? key, value])),
     origin,
   );
-  const keys = new Set(Array.isArray(required) ? required : []);
+  const listed = Array.isArray(required) ? required : [];
   return {
     ...schema,
     ...(options.listMapKeys && { 'x-kubernetes-list-type': 'map' }),
     ...raw,
     ...(raw.properties && { properties: { ...schema.properties, ...raw.properties } }),
-    required: [...keys, ...(schema.required ?? []).filter((key) => !keys.has(key))],
+    required: [...listed, ...(schema.required ?? []).filter((key) => !listed.includes(key))],
     'x-kubernetes-validations': [
       ...(schema['x-kubernetes-validations'] ?? []),
       ...(raw['x-kubernetes-validations'] ?? []),

@@ -1,5 +1,6 @@
 import { own, stringifyJson } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
+import { usesOldSelf } from '../schema/cel-text.js';
 import type { JsonSchema } from '../schema/json-schema.js';
 import { patternProblem } from '../schema/pattern.js';
 import { validate } from '../schema/validate.js';
@@ -73,8 +74,7 @@ function badList(schema: JsonSchema): string | undefined {
 }
 
 function badTransition(schema: JsonSchema): string | undefined {
-  const code = ({ rule }: { rule: string }): string => rule.replace(/'[^']*'|"[^"]*"/g, '');
-  if (!schema['x-kubernetes-validations']?.some((rule) => /(?<!\.)\boldSelf\b/.test(code(rule)))) return undefined;
+  if (!schema['x-kubernetes-validations']?.some(({ rule }) => usesOldSelf(rule))) return undefined;
   return (
     'is inside a list whose items have no identity, so @Immutable and oldSelf have no old value to look at. ' +
     'Give the list @Field({ listMapKeys }), or put the rule on the list.'

@@ -1,6 +1,7 @@
 import { InputError } from '../../lib/input-error.js';
 import type { Declaration } from '../decorators/declaration.js';
 import type { Class } from '../decorators/resource-options.js';
+import { escapedName } from '../schema/cel-text.js';
 import type { ValidationRule } from '../schema/json-schema.js';
 import { declared } from './class-records.js';
 import type { FieldModel } from './field-types.js';
@@ -77,11 +78,10 @@ const RESERVED = new Set(
     ' ',
   ),
 );
-const ESCAPES: Record<string, string> = { __: '__underscores__', '.': '__dot__', '-': '__dash__', '/': '__slash__' };
 
 /** A field's name as Kubernetes spells it in CEL. */
 function celName({ name, origin }: FieldModel): string {
   if (RESERVED.has(name)) return `__${name}__`;
-  if (/^[a-zA-Z_./-][\w./-]*$/.test(name)) return name.replace(/__|[./-]/g, (part) => ESCAPES[part] ?? part);
+  if (/^[a-zA-Z_./-][\w./-]*$/.test(name)) return escapedName(name);
   throw new InputError(`${origin}: no CEL rule can name the field ${JSON.stringify(name)}. Rename it.`);
 }

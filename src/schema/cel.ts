@@ -1,6 +1,7 @@
 import { Optional } from '@marcbachmann/cel-js';
 import { isObject } from '../../lib/api/json.js';
 import { celEnvironment } from './cel-library.js';
+import { escapedName, tokensOf, usesOldSelf } from './cel-text.js';
 import type { JsonSchema } from './json-schema.js';
 import { canonicalJson, fieldOf, identityOf } from './navigate.js';
 
@@ -10,10 +11,6 @@ export interface Program {
   run: (variables: { self: unknown; oldSelf: unknown }) => unknown;
 }
 
-const STRING = /[rR](?:'''[^]*?'''|"""[^]*?"""|'[^']*'|"[^"]*")|('''|"""|'|")(?:\\[^]|[^\\])*?\1/;
-const TOKEN = new RegExp(`${STRING.source}|//.*|\\.?\\w+\\s*\\(|\\.?\\w+|[^]`, 'g');
-const ESCAPES: Record<string, string> = { __: '__underscores__', '.': '__dot__', '-': '__dash__', '/': '__slash__' };
-
 const programs = new Map<string, Program>();
 
 /** Compiles an expression in the dialect of Kubernetes. With `optional`, it sees `oldSelf` as an optional value. */
@@ -21,11 +18,10 @@ export function compileCel(source: string, optional = false): Program {
   const key = `${optional} ${source}`;
   let program = programs.get(key);
   if (!program) {
-    const tokens = (source.match(TOKEN) ?? []).filter((token) => !token.startsWith('//'));
-    const renamed = tokens.map((token) => (optional && token === 'oldSelf' ? 'optionalOldSelf' : token));
+    const renamed = tokensOf(source).map((token) => (optional && token === 'oldSelf' ? 'optionalOldSelf' : token));
     let parsed: ((variables: object) => unknown) | undefined;
     program = {
-      usesOldSelf: tokens.some((token) => token === 'oldSelf'),
+      usesOldSelf: usesOldSelf(source),
       run: (variables) =>
         (parsed ??= celEnvironment().parse(translate(renamed)))({
           ...variables,
@@ -76,7 +72,7 @@ export function toCel(schema: JsonSchema | undefined, value: unknown, unordered:
   const declared = schema?.properties !== undefined;
   for (const [key, field] of Object.entries(value)) {
     if (field === undefined || (declared && field === null)) continue;
-    const name = declared ? key.replace(/__|[./-]/g, (text) => ESCAPES[text] ?? text) : key;
+    const name = declared ? escapedName(key) : key;
     map.set(name, toCel(fieldOf(schema, key), field, unordered));
   }
   return map;

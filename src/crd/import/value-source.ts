@@ -43,14 +43,10 @@ export function declareValue(schema: JsonSchema, classes: ClassTable, each = fal
     return { calls, options: keywordOptions(splitObject(schema).ofField) };
   }
   if (schema.type === 'array' && schema.items && !each) {
-    const { type: _type, items: _items, minItems, maxItems, ...rest } = schema;
+    const { type: _type, items: _items, ...rest } = schema;
     const items = declareValue(schema.items, classes, true);
-    const bounds: Call[] = [
-      ['ArrayMinSize', minItems],
-      ['ArrayMaxSize', maxItems],
-    ];
     return {
-      calls: [['IsArray'], ...bounds.filter(([, bound]) => bound !== undefined), ...items.calls],
+      calls: [['IsArray'], ...takeConstraints(schema, rest), ...items.calls],
       options: { ...keywordOptions(rest), items: shortest(items.options) },
     };
   }
@@ -62,18 +58,22 @@ export function declareValue(schema: JsonSchema, classes: ClassTable, each = fal
   return { calls: calls.map((call) => [...call, ...last]), options: keywordOptions(rest) };
 }
 
-/** Moves from `rest` into decorators what class-validator can say of a scalar. */
+/** Moves from `rest` into decorators what class-validator can say of a scalar or a list. */
 function takeConstraints(schema: JsonSchema, rest: JsonSchema): Call[] {
   const calls: Call[] = [];
   const take = (call: Call, ...keywords: [keyof JsonSchema, ...(keyof JsonSchema)[]]): void => {
-    if (rest[keywords[0]] === undefined) return;
+    // class-validator takes no `bigint`.
+    if (['undefined', 'bigint'].includes(typeof rest[keywords[0]])) return;
     calls.push(call);
     for (const keyword of keywords) delete rest[keyword];
   };
   const { type, minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf = 0 } = schema;
   const members = membersOf(schema);
   if (members && members.length === schema.enum?.length) take(['IsIn', members], 'enum');
-  if (type === 'string') {
+  if (type === 'array') {
+    take(['ArrayMinSize', schema.minItems], 'minItems');
+    take(['ArrayMaxSize', schema.maxItems], 'maxItems');
+  } else if (type === 'string') {
     const expression = regularExpression(schema.pattern ?? '');
     take(['MinLength', schema.minLength], 'minLength');
     take(['MaxLength', schema.maxLength], 'maxLength');
