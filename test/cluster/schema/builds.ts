@@ -1,7 +1,8 @@
 import 'reflect-metadata';
 import { randomUUID } from 'node:crypto';
+import { KubeConfig } from '@kubernetes/client-node';
 import { defineKind } from '../../../lib/api/kind.js';
-import { CustomResourceDefinition } from '../../../lib/api/kinds.js';
+import { ClusterRole, ClusterRoleBinding, CustomResourceDefinition, ServiceAccount } from '../../../lib/api/kinds.js';
 import { KubeClient } from '../../../lib/client/kube-client.js';
 import { intercept } from '../../../lib/client/transport.js';
 import { Clock } from '../../../lib/clock.js';
@@ -13,6 +14,7 @@ import { groupCrds } from '../../../src/model/crds.js';
 import { resourceModel } from '../../../src/model/resource.js';
 import { Resource } from '../../../src/resource.js';
 import { sharedControlPlane } from '../../../src/testing/control-plane/shared.js';
+import { kubectl } from '../../support/programs.js';
 
 let connecting: Promise<KubeClient> | undefined;
 
@@ -80,4 +82,32 @@ export async function boot(builds, { write = true, client }: { write?: boolean; 
     write,
   });
   return { requests, writes: requests.filter((verb) => verb !== 'get').length, warning: warnings.join('\n') };
+}
+
+/** A service account. `grant` sets its verbs on the CRD of this name, and its other rules. */
+export async function account(name) {
+  const client = await admin();
+  const { kubeconfig } = await sharedControlPlane();
+  await client.create(ServiceAccount, { metadata: { name } });
+  await client.create(ClusterRoleBinding, {
+    metadata: { name },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name },
+    subjects: [{ kind: 'ServiceAccount', name, namespace: 'default' }],
+  });
+  const grant = (verbs, ...others) => {
+    const rule = {
+      apiGroups: ['apiextensions.k8s.io'],
+      resources: ['customresourcedefinitions'],
+      resourceNames: [name],
+      verbs,
+    };
+    return client.apply(ClusterRole, { metadata: { name }, rules: [rule, ...others] });
+  };
+  const config = new KubeConfig();
+  config.loadFromFile(kubeconfig);
+  config.loadFromClusterAndUser(config.getCurrentCluster(), {
+    name,
+    token: (await kubectl(kubeconfig, ['create', 'token', name])).trim(),
+  });
+  return { config, grant };
 }

@@ -1,15 +1,11 @@
 import 'reflect-metadata';
-import { KubeConfig } from '@kubernetes/client-node';
 import { Type } from 'class-transformer';
 import { ArrayMaxSize, IsArray, IsInt, IsString, MaxLength, ValidateNested } from 'class-validator';
-import { ClusterRole, ClusterRoleBinding, ServiceAccount } from '../../../lib/api/kinds.js';
 import { KubeClient } from '../../../lib/client/kube-client.js';
 import { InputError } from '../../../lib/input-error.js';
 import { Rule } from '../../../src/decorators/rules.js';
-import { sharedControlPlane } from '../../../src/testing/control-plane/shared.js';
 import { eventually } from '../../support/eventually.js';
-import { kubectl } from '../../support/programs.js';
-import { boot, specOf, widgets } from './builds.js';
+import { account, boot, specOf, widgets } from './builds.js';
 
 class Small {
   @IsInt() size = 1;
@@ -77,29 +73,8 @@ it('says which name is taken by another CRD', async () => {
 });
 
 it('needs only get, create and patch on its own CRD, and only get when publishing is turned off', async () => {
-  const { build, client: admin, name } = await widgets();
-  const { kubeconfig } = await sharedControlPlane();
-  await admin.create(ServiceAccount, { metadata: { name } });
-  await admin.create(ClusterRoleBinding, {
-    metadata: { name },
-    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name },
-    subjects: [{ kind: 'ServiceAccount', name, namespace: 'default' }],
-  });
-  const grant = (verbs) => {
-    const rule = {
-      apiGroups: ['apiextensions.k8s.io'],
-      resources: ['customresourcedefinitions'],
-      resourceNames: [name],
-      verbs,
-    };
-    return admin.apply(ClusterRole, { metadata: { name }, rules: [rule] });
-  };
-  const config = new KubeConfig();
-  config.loadFromFile(kubeconfig);
-  config.loadFromClusterAndUser(config.getCurrentCluster(), {
-    name,
-    token: (await kubectl(kubeconfig, ['create', 'token', name])).trim(),
-  });
+  const { build, name } = await widgets();
+  const { config, grant } = await account(name);
   const client = await KubeClient.connect({ kubeconfig: config });
 
   await grant(['get']);
