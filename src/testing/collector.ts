@@ -37,6 +37,11 @@ export class Collector {
     return this.due.size > 0;
   }
 
+  /** Tells of a kind whose objects may be owners, even if none of them is left. */
+  knows(kind: Kind): void {
+    this.kinds.set(`${kind.apiVersion} ${kind.kind}`, kind);
+  }
+
   /** Tells of a new or changed object. */
   saw(kind: Kind, { metadata }: AnyObject): void {
     const uid = metadata.uid as string;
@@ -44,7 +49,7 @@ export class Collector {
     if (previous) this.unlink(previous);
     const node = { kind: kind as Kind<AnyObject>, metadata };
     this.nodes.set(uid, node);
-    this.kinds.set(`${kind.apiVersion} ${kind.kind}`, kind);
+    this.knows(kind);
     for (const holder of holdersOf(node)) this.held.set(holder, (this.held.get(holder) ?? new Set()).add(uid));
     if (metadata.deletionTimestamp || metadata.ownerReferences || this.isDoomed(node)) this.due.add(uid);
     if (!metadata.deletionTimestamp) return;

@@ -103,6 +103,7 @@ export class RealBackend implements Backend {
     await Promise.all(
       Array.from(this.footprint.kinds.values(), async (kind) => {
         const objects = await unless([404], this.client.list(kind, { metadataOnly: true }));
+        collector.knows(kind);
         for (const object of objects ?? []) collector.saw(kind, object);
       }),
     );
