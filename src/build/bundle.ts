@@ -6,6 +6,7 @@ import { rolldown, type Plugin } from 'rolldown';
 import { InputError, messageOf } from '../../lib/input-error.js';
 import { entryFiles } from '../cli/entry-files.js';
 import { ownFolder, ownPackage } from '../cli/own-package.js';
+import { deferredLibraries } from './deferred.js';
 import { POSTLUDE, PRELUDE } from './prelude.js';
 
 const MAIN = '\0main';
@@ -22,7 +23,10 @@ export async function bundle(path: string, warn: (message: string) => void): Pro
     input: MAIN,
     platform: 'node',
     tsconfig,
-    plugins: [mainModule(entry), builtins, ownCopies, unmappedLibraries],
+    plugins: [mainModule(entry), builtins, ownCopies, deferredLibraries, unmappedLibraries],
+    experimental: { importDefer: true },
+    // Otherwise V8 compiles every module at start-up, also those that never run.
+    optimization: { pifeForModuleWrappers: false },
     treeshake: { moduleSideEffects: [{ test: /@kubernetes[\\/]client-node[\\/]/, sideEffects: false }] },
     transform: {
       target: 'node20.19',
@@ -41,13 +45,16 @@ export async function bundle(path: string, warn: (message: string) => void): Pro
       codeSplitting: false,
       polyfillRequire: false,
       keepNames: true,
+      // V8 keeps the source in memory, and one other character would double its size.
+      charset: 'ascii',
       comments: { legal: true, annotation: false, jsdoc: false },
       sourcemap: 'inline',
       sourcemapExcludeSources: true,
       postBanner: PRELUDE,
       postFooter: POSTLUDE,
     });
-    return output[0].code;
+    // rolldown ends a module without exports in this way, but here that is inside a function.
+    return output[0].code.replace(`export {};\n\n${POSTLUDE}`, `\n\n${POSTLUDE}`);
   } catch (error) {
     const first = (error as { errors?: unknown[] }).errors?.[0] ?? error;
     throw new InputError(`Cannot bundle ${path}: ${stripVTControlCharacters(messageOf(first)).split('\n')[0]}`);
@@ -68,8 +75,12 @@ function mainModule(entry: string): Plugin {
 /** Turns Node's modules into calls, so that the bundle has no `import` statement and loads each only when it is used. */
 const builtins: Plugin = {
   name: 'builtins',
-  resolveId: (id) =>
-    isBuiltin(id) ? { id: BUILTIN + id.replace(/^(node:)?/, 'node:'), moduleSideEffects: false } : null,
+  resolveId(id, importer) {
+    if (!isBuiltin(id)) return null;
+    // rolldown's helpers must come first in the file, so they can depend on no module. Theirs is unused, and is dropped.
+    if (importer?.startsWith('\0rolldown')) return { id, external: true, moduleSideEffects: false };
+    return { id: BUILTIN + id.replace(/^(node:)?/, 'node:'), moduleSideEffects: false };
+  },
   load: {
     filter: { id: /^\0builtin:/ },
     handler: (id) => `module.exports = process.getBuiltinModule('${id.slice(BUILTIN.length)}');`,

@@ -6,7 +6,7 @@
  * file when the first stack is printed. Lines of libraries have no entry there, and stay as they are.
  */
 export const PRELUDE = String.raw`#!/usr/bin/env node
-(async () => {
+(async function () {
 'use strict';
 const __filename = process.getBuiltinModule('fs').realpathSync(process.argv[1]);
 const __dirname = process.getBuiltinModule('path').dirname(__filename);
@@ -34,6 +34,6 @@ const require = process.getBuiltinModule('module').createRequire(__filename);
   Error.prepareStackTrace = (error, sites) =>
     [nodes?.(error, []) ?? Error.prototype.toString.call(error), ...sites.map(place)].join('\n    at ');
 }
-await (async () => {`;
+await (async function () {`;
 
 export const POSTLUDE = '})();\n})();';
