@@ -19,6 +19,7 @@ import { EventRecorder } from '../reconcile/events.js';
 import { PassLogger } from '../reconcile/pass-logger.js';
 import { digest, openSources, shardOf, type Shard } from '../reconcile/sources.js';
 import { Trigger } from '../reconcile/trigger.js';
+import { Publisher } from '../webhooks/publish.js';
 import { OperatorContainer } from './container.js';
 import { guarded } from './guards.js';
 import { Lifecycles } from './lifecycles.js';
@@ -233,6 +234,9 @@ export class OperatorRuntime implements Runtime {
       signal: this.leaving.signal,
     });
     await webhooks?.publish();
+    // Whoever brings the connection, as the test kit does, also clears up after an earlier build.
+    if (!webhooks && !options.connection)
+      await new Publisher(model.name, this.plainClient, log).retire(this.watchClock, this.leaving.signal);
     // Filling the caches may need our conversion webhook, which its Service reaches only in a pod that is ready.
     this.ready = webhooks !== undefined;
   }

@@ -1,4 +1,5 @@
 import type { V1MatchCondition, V1ValidatingWebhook } from '@kubernetes/client-node';
+import { cloneJson } from '../../lib/api/json.js';
 import { resourceName } from '../../lib/api/kind.js';
 import type { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../lib/api/kinds.js';
 import type { Requirement } from '../../lib/api/selector.js';
@@ -52,14 +53,29 @@ export function namespaceRequirements(
 ): Requirement[] {
   const { namespace, watchNamespaces = [] } = placement;
   const requirements = [...hook.namespaceSelector];
-  if (watchNamespaces.length > 0) {
-    requirements.push({ key: NAMESPACE_NAME, operator: 'In', values: [...watchNamespaces] });
+  // Conversion takes place in every namespace, so its guard must too.
+  if (watchNamespaces.length > 0 && hook.role !== 'guard') {
+    requirements.push({ key: NAMESPACE_NAME, operator: 'In', values: watchNamespaces.toSorted() });
   }
   // The operator's pods, and whatever they need to start, must not wait for the operator.
   if (!model.crds.some(({ name }) => name === resourceName(hook.kind))) {
     requirements.push({ key: NAMESPACE_NAME, operator: 'NotIn', values: [...new Set(['kube-system', namespace])] });
   }
   return requirements;
+}
+
+/** The webhooks of a shard, widened to the namespaces that the same webhooks watch in `other`. */
+export function alsoWatching(own: WebhookConfiguration, other: WebhookConfiguration): WebhookConfiguration['webhooks'] {
+  const watched = (hook?: Wire<V1ValidatingWebhook>): { values?: string[] } | undefined =>
+    hook?.namespaceSelector?.matchExpressions?.findLast(
+      ({ key, operator }) => key === NAMESPACE_NAME && operator === 'In',
+    );
+  const webhooks = cloneJson(own.webhooks);
+  for (const hook of webhooks ?? []) {
+    const [ours, theirs] = [watched(hook), watched(other.webhooks?.find(({ name }) => name === hook.name))];
+    if (ours?.values && theirs?.values) ours.values = [...new Set([...ours.values, ...theirs.values])].sort();
+  }
+  return webhooks;
 }
 
 function entryOf(hook: HookModel, model: OperatorModel, placement: WebhookPlacement): Wire<V1ValidatingWebhook> {

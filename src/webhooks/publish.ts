@@ -7,11 +7,13 @@ import {
   ValidatingWebhookConfiguration,
 } from '../../lib/api/kinds.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
+import type { Clock } from '../../lib/clock.js';
 import { InputError } from '../../lib/input-error.js';
 import type { Logger } from '../../lib/logger.js';
 import { LABELS } from '../reconcile/marks.js';
-import type { WebhookConfiguration } from './configurations.js';
+import { alsoWatching, type WebhookConfiguration } from './configurations.js';
 import { webhookNames } from './names.js';
+import { keepDoing } from './upkeep.js';
 
 const SORTS: Kind<WebhookConfiguration>[] = [MutatingWebhookConfiguration, ValidatingWebhookConfiguration];
 
@@ -23,6 +25,8 @@ export class Publisher {
     private readonly operator: string,
     private readonly client: KubeClient,
     private readonly log: Logger,
+    /** Whether it is narrowed to some namespaces. Other shards then share its configurations. */
+    private readonly shard = false,
   ) {
     this.name = webhookNames(operator).configuration;
   }
@@ -30,7 +34,7 @@ export class Publisher {
   /** At boot: the configurations get exactly these webhooks, and lose those of any earlier build. */
   publish(configurations: readonly WebhookConfiguration[]): Promise<void> {
     return this.eachSort(configurations, async (kind, live, desired) => {
-      if (live && this.owns(live)) return this.setWebhooks(kind, live, desired?.webhooks);
+      if (live && this.owns(live)) return this.setWebhooks(kind, live, this.shared(desired, live));
       if (!desired) return;
       if (live) throw new InputError(`${kind.kind} ${this.name} is someone else's. Delete it, or rename the operator.`);
       // No object has version 1, so an apply with it can only create.
@@ -47,16 +51,26 @@ export class Publisher {
     return this.eachSort(configurations, async (kind, live, desired) => {
       if (!live || !this.owns(live)) return;
       const names = (of?: WebhookConfiguration): string[] => (of?.webhooks ?? []).map(({ name }) => name);
-      if (!jsonEqual(names(live), names(desired))) return this.setWebhooks(kind, live, desired?.webhooks);
+      if (!jsonEqual(names(live), names(desired))) return this.setWebhooks(kind, live, this.shared(desired, live));
       const caBundle = desired?.webhooks?.[0]?.clientConfig.caBundle;
-      const trusting = live.webhooks?.map((hook) => ({ ...hook, clientConfig: { ...hook.clientConfig, caBundle } }));
+      const trusting = this.shared(live, desired)?.map((hook) => ({
+        ...hook,
+        clientConfig: { ...hook.clientConfig, caBundle },
+      }));
       return this.setWebhooks(kind, live, trusting);
     });
   }
 
-  /** For a build with no webhooks, which may well have no right to look. An earlier build's would refuse every write. */
-  async retire(): Promise<void> {
-    await unless([403], this.publish([]));
+  /**
+   * For a build with no webhooks, where those of an earlier one would refuse every write. It may well have no right to
+   * look. Resolves after the first look, and goes on only if the operator has had webhooks.
+   */
+  async retire(clock: Clock, signal: AbortSignal): Promise<void> {
+    const live = await Promise.all(SORTS.map((kind) => unless([403], this.client.find(kind, this.name, { signal }))));
+    if (!live.some((one) => one && this.owns(one))) return;
+    await this.maintain([]);
+    // A replica of the earlier build puts them back for as long as it runs.
+    keepDoing('remove the webhooks of an earlier build', () => this.maintain([]), { clock, log: this.log, signal });
   }
 
   /** Keeps the `caBundle` of a CRD's conversion webhook current. */
@@ -72,6 +86,10 @@ export class Publisher {
   async liveBundle(): Promise<string | undefined> {
     const live = await Promise.all(SORTS.map((kind) => this.client.find(kind, this.name)));
     return live.find((one) => one && this.owns(one) && one.webhooks)?.webhooks?.[0]?.clientConfig.caBundle;
+  }
+
+  private shared(own?: WebhookConfiguration, other?: WebhookConfiguration): WebhookConfiguration['webhooks'] {
+    return this.shard && own && other ? alsoWatching(own, other) : own?.webhooks;
   }
 
   private owns(live: WebhookConfiguration): boolean {

@@ -3,7 +3,7 @@ import { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
 import type { Clock } from '../../lib/clock.js';
 import { listen } from '../../lib/http/listen.js';
-import { InputError, messageOf } from '../../lib/input-error.js';
+import { InputError } from '../../lib/input-error.js';
 import { convertedCrds } from '../model/webhooks.js';
 import type { BootOptions } from '../operator/options.js';
 import { filesIn, sharedSecret } from './certificate-sources.js';
@@ -12,9 +12,8 @@ import { withConversion } from './conversion-config.js';
 import { serviceEndpoint, urlEndpoint } from './endpoint.js';
 import { Publisher } from './publish.js';
 import { reviewListener, type Handling } from './server.js';
+import { keepDoing } from './upkeep.js';
 
-/** Between two looks at the certificate. Well below the time that `rotate` gives each step. */
-const INTERVAL = 60_000;
 /** Longer than the API server keeps an idle connection, so that it never sends on one that we are closing. */
 const KEEP_ALIVE = 120_000;
 
@@ -46,7 +45,7 @@ export async function startWebhooks(setup: WebhookSetup): Promise<RunningWebhook
   const endpoint = webhookUrl === undefined ? serviceEndpoint(model.name, client.namespace) : urlEndpoint(webhookUrl);
   // Whoever mounts a certificate into the pod, as cert-manager and OLM do, brings the configurations too.
   const publishes = !folder || webhookUrl !== undefined;
-  const publisher = new Publisher(model.name, client, log);
+  const publisher = new Publisher(model.name, client, log, Boolean(options.namespaces?.length));
   const converted = convertedCrds(model.crds, model.webhooks).map(({ name }) => name);
   const source = folder
     ? filesIn(folder)
@@ -92,15 +91,6 @@ export async function startWebhooks(setup: WebhookSetup): Promise<RunningWebhook
   };
 
   const stopping = new AbortController();
-  const keepRenewing = async (): Promise<never> => {
-    for (;;) {
-      await clock.sleep(INTERVAL, stopping.signal);
-      await renew().catch((error: unknown) => {
-        if (!stopping.signal.aborted) log.warn(`Cannot renew the webhook certificate yet: ${messageOf(error)}`);
-      });
-    }
-  };
-
   return {
     configure(crd) {
       const conversion = theirs.find((live) => live?.metadata.name === crd.metadata.name)?.spec.conversion;
@@ -110,8 +100,7 @@ export async function startWebhooks(setup: WebhookSetup): Promise<RunningWebhook
     async publish() {
       if (publishes) await publisher.publish(webhookConfigurations(model, placement()));
       await trust(served.caBundle);
-      // It ends by rejecting, when its sleep is aborted.
-      keepRenewing().catch(() => {});
+      keepDoing('renew the webhook certificate', renew, { clock, log, signal: stopping.signal });
     },
     stop() {
       stopping.abort();
