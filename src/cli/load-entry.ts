@@ -4,8 +4,9 @@ import { InputError, messageOf } from '../../lib/input-error.js';
 import { isOperator, type Operator } from '../operator/operator.js';
 import { entryFiles } from './entry-files.js';
 import { lazyValidator } from './lazy-validator.js';
-import { ModuleRunner, shown, withDefault } from './module-runner.js';
+import { ModuleRunner, withDefault } from './module-runner.js';
 import { ownPackage } from './own-package.js';
+import { shown } from './resolver.js';
 
 const require = createRequire(import.meta.url);
 

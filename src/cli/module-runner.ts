@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
-import { dirname, relative } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import type * as Oxc from '@oxc-node/core';
 import { InputError, messageOf } from '../../lib/input-error.js';
+import { resolverFor, shown, type Resolve } from './resolver.js';
 
 export type Namespace = Record<string, unknown>;
 
@@ -18,6 +19,7 @@ const TYPESCRIPT = /\.[cm]?tsx?$/;
  */
 export class ModuleRunner {
   private readonly modules = new Map<string, Namespace>();
+  private readonly resolve: Resolve;
 
   /** `provided` may answer an import in place of the project. `onFile` hears of each file before it is read. */
   constructor(
@@ -25,6 +27,7 @@ export class ModuleRunner {
     private readonly provided: (specifier: string) => Promise<object> | undefined,
     private readonly onFile?: (path: string) => void,
   ) {
+    this.resolve = resolverFor(tsconfig);
     oxc.setTsconfigPath(tsconfig);
   }
 
@@ -35,7 +38,10 @@ export class ModuleRunner {
     this.onFile?.(path);
     if (path.endsWith('.json')) return withDefault(JSON.parse(readFileSync(path, 'utf8').trim()));
     const { code, esm } = this.compile(path);
-    if (!esm && !TYPESCRIPT.test(path)) return withDefault(require(path));
+    if (!esm && !TYPESCRIPT.test(path)) {
+      delete require.cache[path];
+      return withDefault(require(path));
+    }
 
     const exports: Namespace = Object.create(null);
     this.modules.set(path, exports);
@@ -66,7 +72,7 @@ export class ModuleRunner {
     const provided = this.provided(specifier);
     if (provided) return provided;
 
-    const path = resolve(specifier, importer);
+    const path = this.resolve(specifier, importer);
     if (specifier.startsWith('.') || TYPESCRIPT.test(path) || path.endsWith('.json')) return this.run(path);
     const namespace = (await import(pathToFileURL(path).href)) as { default?: Namespace };
     // Node sees only some of the names that a CommonJS package exports, and a CommonJS project expects them all.
@@ -90,15 +96,6 @@ export class ModuleRunner {
   }
 }
 
-function resolve(specifier: string, importer: string): string {
-  const context = { conditions: ['node', 'import'], importAttributes: {}, parentURL: pathToFileURL(importer).href };
-  const options = { getCurrentDirectory: () => process.cwd() };
-  const { url } = oxc.createResolve(options, specifier, context, (url) => ({ url })) as Oxc.ResolveFnOutput;
-  if (url.startsWith('file:') && existsSync(fileURLToPath(url))) return fileURLToPath(url);
-  const fix = specifier.startsWith('.') ? 'Correct the path.' : 'Install it with npm, or correct the name.';
-  throw new InputError(`${shown(importer)}: cannot find '${specifier}'. ${fix}`);
-}
-
 /** A CommonJS or JSON value, as an import sees it. */
 export function withDefault(value: unknown): Namespace {
   const exported = value as Namespace | undefined;
@@ -110,10 +107,4 @@ function exportAll(source: Namespace, target: Namespace): void {
     if (name === 'default' || name in target) continue;
     Object.defineProperty(target, name, { enumerable: true, configurable: true, get: () => source[name] });
   }
-}
-
-/** A path as the user would type it. */
-export function shown(path: string): string {
-  const near = relative('', path);
-  return near.startsWith('..') ? path : near;
 }

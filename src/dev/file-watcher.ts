@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import { statSync } from 'node:fs';
 
 const INTERVAL = 50;
 
@@ -7,26 +7,37 @@ const INTERVAL = 50;
  * replaces a file or its folder, and never come on the mounts of containers and WSL.
  */
 export class FileWatcher {
-  private readonly paths = new Set<string>();
+  private readonly stamps = new Map<string, string>();
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(private readonly onChange: () => void) {
+    setInterval(() => this.poll(), INTERVAL);
+  }
 
+  /** Any change from this moment on counts, so call it before reading. */
   add(path: string): void {
-    if (this.paths.has(path)) return;
-    this.paths.add(path);
-    watchFile(path, { interval: INTERVAL }, this.listener);
+    if (!this.stamps.has(path)) this.stamps.set(path, stampOf(path));
   }
 
   keepOnly(paths: ReadonlySet<string>): void {
-    for (const path of this.paths) {
-      if (paths.has(path)) continue;
-      this.paths.delete(path);
-      unwatchFile(path, this.listener);
-    }
+    for (const path of this.stamps.keys()) if (!paths.has(path)) this.stamps.delete(path);
   }
 
-  /** A file that is missing from the start is announced too, with two empty states. */
-  private readonly listener = (now: Stats, before: Stats): void => {
-    if (now.ctimeMs !== before.ctimeMs || now.size !== before.size) this.onChange();
-  };
+  private poll(): void {
+    let changed = false;
+    for (const [path, before] of this.stamps) {
+      const now = stampOf(path);
+      changed ||= now !== before;
+      this.stamps.set(path, now);
+    }
+    if (changed) this.onChange();
+  }
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, ctimeMs, size } = statSync(path);
+    return `${ino} ${ctimeMs} ${size}`;
+  } catch {
+    return 'missing';
+  }
 }

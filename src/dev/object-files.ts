@@ -40,7 +40,7 @@ export class ObjectApplier {
 
   /** The operator may need these in order to start. */
   applyCrds(objects: readonly FileObject[]): Promise<string[]> {
-    return this.each(objects.filter(isCrd), (crd) => this.foreign.add(crd as unknown as CustomResourceDefinition));
+    return this.each(objects.filter(isCrd), (crd) => this.foreign.addAll([crd as unknown as CustomResourceDefinition]));
   }
 
   /** Gives one line for each object that was refused. */

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { checkDeclarations } from '../cli/check-declarations.js';
 import { loadEntry } from '../cli/load-entry.js';
 import type { Operator } from '../operator/operator.js';
 import { FileWatcher } from './file-watcher.js';
@@ -48,8 +49,8 @@ export class Sources {
   constructor(entry: string, paths: readonly string[], onChange: () => void) {
     this.operator = new Source(async (onPath) => {
       const operator = await loadEntry(entry, onPath);
-      // Checks the declarations while the former code is still running.
-      operator.crds();
+      // While the former code is still running.
+      checkDeclarations(operator);
       return operator;
     }, onChange);
     // Each on its own, since standard input can be read only once.
