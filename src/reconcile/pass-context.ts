@@ -9,6 +9,7 @@ import { desiredChild } from './desired.js';
 import { isReason } from './outcomes.js';
 import type { Pass } from './pass.js';
 import { kindId } from './sources.js';
+import type { Verdict } from './status.js';
 import type { Watched } from './watched.js';
 
 /** The `Context` that handlers get. */
@@ -117,11 +118,10 @@ export class PassContext extends Context {
     await this.#pass.parent.saveStatus();
   }
 
-  setCondition({ type, status, reason, message = '' }: ConditionInput): void {
-    if (!isReason(reason)) throw new Error(`The reason of condition ${type} must be one word in UpperCamelCase.`);
+  setCondition(input: ConditionInput): void {
+    const condition = conditionFrom(input);
     const { parent, secrets } = this.#pass;
-    const text = status === true ? 'True' : status === false ? 'False' : status;
-    parent.setCondition({ type, status: text, reason, message: secrets.scrub(message) });
+    parent.setCondition({ ...condition, message: secrets.scrub(condition.message) });
   }
 
   checksum(...values: unknown[]): string {
@@ -163,6 +163,11 @@ export class PassContext extends Context {
     this.#pass.secrets.track(kind, wire);
     return kind.decode?.(wire) ?? (wire as KubeObject as T);
   }
+}
+
+export function conditionFrom({ type, status, reason, message = '' }: ConditionInput): Verdict & { type: string } {
+  if (!isReason(reason)) throw new Error(`The reason of condition ${type} must be one word in UpperCamelCase.`);
+  return { type, status: status === true ? 'True' : status === false ? 'False' : status, reason, message };
 }
 
 function notOwned({ model }: Pass, kind: Kind): Error {

@@ -24,13 +24,14 @@ export function describeWrite(write: Write): string {
   return `${write.verb} ${write.kind} ${keyOf(write)}${write.subresource ? ` (${write.subresource})` : ''}`;
 }
 
+export function describeValue(value: unknown): string {
+  const text = value === undefined ? 'absent' : stringifyJson(value);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}...` : text;
+}
+
 export function describeDifference({ path, from, to }: Difference, secret: boolean): string {
   if (secret) return `${formatPath(path)} (its values are withheld)`;
-  const show = (value: unknown): string => {
-    const text = value === undefined ? 'absent' : stringifyJson(value);
-    return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}...` : text;
-  };
-  return `${formatPath(path)} (${show(from)}, then ${show(to)})`;
+  return `${formatPath(path)} (${describeValue(from)}, then ${describeValue(to)})`;
 }
 
 /** An object without what changes at every write. */

@@ -7,9 +7,22 @@ import { isWrite, type ApiRequest, type Transport } from '../../lib/client/trans
 import { OPERATOR_NAMESPACE } from './backend.js';
 import { poll } from './poll.js';
 
+/** What a control plane puts into namespaces by itself. Lists leave it out, as they do in memory. */
+const FURNITURE = new Set([
+  'services/kubernetes',
+  'endpoints/kubernetes',
+  'endpointslices/kubernetes',
+  'configmaps/kube-root-ca.crt',
+  'serviceaccounts/default',
+]);
+
 interface Made {
   kind: Kind<AnyObject>;
   key: Pick<ObjectMeta, 'name' | 'namespace'>;
+}
+
+function idOf(kind: Kind, key: Made['key']): string {
+  return `${resourceName(kind)} ${keyOf(key)}`;
 }
 
 /** What one test has put on a shared control plane. The test sees no other namespaces, and leaves nothing behind. */
@@ -29,14 +42,14 @@ export class Footprint {
       send: async (request) => {
         if (isWrite(request)) return this.write(inner, request);
         const answer = await inner.send(request);
-        if (request.verb !== 'list' || request.namespace) return answer;
+        if (request.verb !== 'list') return answer;
         const list = parseJson<{ items: AnyObject[] | null }>(answer);
         return stringifyJson({ ...list, items: list.items?.filter((item) => this.shows(request.kind, item)) });
       },
       watch: (request, onLine) =>
         inner.watch(request, (line) => {
           const { type, object } = parseJson<{ type: string; object: AnyObject }>(line);
-          if (request.namespace || type === 'ERROR' || type === 'BOOKMARK' || this.shows(request.kind, object))
+          if (type === 'ERROR' || type === 'BOOKMARK' || this.shows(request.kind, object))
             onLine(line);
         }),
       close() {},
@@ -60,22 +73,22 @@ export class Footprint {
 
   private shows(kind: Kind, { metadata }: AnyObject): boolean {
     const namespace = resourceName(kind) === Namespace.plural ? metadata.name : metadata.namespace;
+    if (FURNITURE.has(`${kind.plural}/${metadata.name}`) && !this.made.has(idOf(kind, metadata))) return false;
     return !namespace || this.namespaces.has(namespace);
   }
 
   private async write(inner: Transport, request: ApiRequest): Promise<string> {
     const { namespace, name = '', verb, subresource } = request;
     const kind = wireKind(request.kind);
-    const id = (key: Made['key']): string => `${resourceName(kind)} ${keyOf(key)}`;
     this.namespaces.add(resourceName(kind) === Namespace.plural ? name : (namespace ?? ''));
-    const mayCreate = request.patchType === 'apply' && !this.made.has(id({ namespace, name }));
+    const mayCreate = request.patchType === 'apply' && !this.made.has(idOf(kind, { namespace, name }));
     const creates =
       !subresource && (verb === 'create' || (mayCreate && !(await this.client.find(kind, { namespace, name }))));
     const answer = await inner.send(request);
     this.kinds.set(resourceName(kind), this.kinds.get(resourceName(kind)) ?? kind);
     if (creates) {
       const key = { namespace, name: parseJson<AnyObject>(answer).metadata.name };
-      if (key.name) this.made.set(id(key), { kind, key });
+      if (key.name) this.made.set(idOf(kind, key), { kind, key });
     }
     return answer;
   }

@@ -35,7 +35,7 @@ export class ForeignCrds {
   }
 
   /** Applies a CRD, and waits until it is served. */
-  private async add(crd: CustomResourceDefinition): Promise<void> {
+  async add(crd: CustomResourceDefinition): Promise<void> {
     await this.client.apply(CustomResourceDefinition, crd);
     for (const [index, kind] of kindsDefinedBy(crd).entries()) {
       if (!crd.spec.versions[index]?.served) continue;

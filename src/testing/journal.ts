@@ -15,7 +15,7 @@ export type Mishap = 'crash before' | 'crash after' | 'failure of';
 /** What an operator has done in one test, across its restarts. */
 export class Journal {
   readonly writes: Write[] = [];
-  /** The kinds that the operator or the test has written to. */
+  /** The kinds that the operator or the test has written to, booting apart. */
   readonly kinds = new Map<string, Kind>();
   readonly faults = new Faults();
   readonly loops = new HotLoopDetector();
@@ -58,7 +58,7 @@ export class Journal {
     return [...this.retrying.values()].includes('conflict');
   }
 
-  private touched(kind: Kind): void {
+  touched(kind: Kind): void {
     if (!this.kinds.has(resourceName(kind))) this.kinds.set(resourceName(kind), kind);
   }
 
@@ -66,7 +66,6 @@ export class Journal {
     const { kind, namespace, name = '', subresource } = request;
     const write = { verb: verbOf(request), kind: kind.kind, namespace, name, ...(subresource && { subresource }) };
     this.writes.push(write);
-    this.touched(kind);
     if (kind.kind === 'Event') this.eventNames.add(name);
     return write;
   }

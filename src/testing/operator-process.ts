@@ -3,6 +3,7 @@ import { intercept, isWrite, type ApiRequest, type Transport } from '../../lib/c
 import type { Clock } from '../../lib/clock.js';
 import { boot } from '../operator/boot.js';
 import type { BootOptions, Runtime } from '../operator/options.js';
+import { currentPass } from '../reconcile/current-pass.js';
 import { OPERATOR_NAMESPACE, type Launch } from './backend.js';
 import type { Journal } from './journal.js';
 import { BackgroundClock, ProcessClock } from './process-clocks.js';
@@ -105,7 +106,9 @@ export class OperatorProcess {
   private async write(inner: Transport, request: ApiRequest): Promise<string> {
     const { journal } = this;
     const write = journal.sending(request);
-    const mishap = this.runtime && journal.mishapAt?.(write);
+    const booting = !this.runtime && !currentPass();
+    if (!booting) journal.touched(request.kind);
+    const mishap = booting ? undefined : journal.mishapAt?.(write);
     try {
       if (mishap === 'crash before') return '';
       if (mishap === 'failure of') journal.faults.fail();
