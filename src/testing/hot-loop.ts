@@ -28,6 +28,8 @@ export class HotLoopDetector {
     // An object that sums up many others is woken by each, so its count starts again whenever a new one gets its turn.
     const count = before?.others === this.passes.size ? before.count + 1 : 1;
     this.passes.set(subject, { count, others: this.passes.size });
+    // The first writes of a loop are those that any object needs.
+    if (count === MOST_PASSES / 2) this.recent = [];
     if (count < MOST_PASSES) return undefined;
     return new Error(`Hot loop: ${subject} was reconciled ${count} times in a row. ${this.cause()}`);
   }

@@ -5,6 +5,7 @@ import { InputError } from '../../lib/input-error.js';
 import { silentLogger } from '../../lib/logger.js';
 import type { OperatorModel } from '../model/types.js';
 import type { Runtime } from '../operator/options.js';
+import { outsidePass } from '../reconcile/current-pass.js';
 import type { Backend } from './backend.js';
 import { ForeignCrds } from './foreign-crds.js';
 import { Journal } from './journal.js';
@@ -124,7 +125,7 @@ export class Simulation {
     return new OperatorProcess(this.journal, this.clock, () => {
       if (this.closing) return;
       this.process.kill();
-      this.revival = this.restart(this.model, 'crash');
+      this.revival = outsidePass(() => this.restart(this.model, 'crash'));
       // Whatever the test does next hears of a failure.
       this.revival.catch(() => {});
     });
