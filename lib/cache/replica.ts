@@ -14,6 +14,8 @@ interface Lead {
 export class Replica {
   /** The version that the watch has reached. Empty before the first list. */
   position = '';
+  /** Also set by the empty list of a kind that is not served, whose first objects are therefore news. */
+  private listed = false;
   private readonly leads = new Map<string, Lead>();
 
   constructor(
@@ -23,7 +25,7 @@ export class Replica {
 
   /** Takes in a whole list. What it lacks was deleted while we were not looking. */
   async relist(pages: AsyncIterable<{ items: AnyObject[]; resourceVersion: string }> | []): Promise<void> {
-    const initial = this.position === '';
+    const initial = !this.listed;
     const prefix = this.namespace ? `${this.namespace}/` : '';
     const missing = new Set([...this.store.keys()].filter((key) => key.startsWith(prefix)));
     for (const key of this.leads.keys()) missing.add(key);
@@ -45,6 +47,7 @@ export class Replica {
       this.store.delete(key);
     }
     this.position = version ?? this.position;
+    this.listed = true;
   }
 
   observe({ type, object }: WatchEvent<AnyObject>): void {
