@@ -29,7 +29,7 @@ interface Known {
  */
 export class TestContext extends Context {
   log: Logger = silentLogger;
-  signal = new AbortController().signal;
+  signal: AbortSignal = new AbortController().signal;
   orphaning = false;
   readonly events: Occurrence[] = [];
   readonly applied: AnyObject[] = [];
