@@ -8,6 +8,7 @@ import { readObjects, sourceName } from './read-objects.js';
 
 const text: JsonSchema = { type: 'string' };
 const flag: JsonSchema = { type: 'boolean' };
+const oneOf = (words: string): JsonSchema => ({ enum: words.split(' ') });
 const list = (items: JsonSchema, minItems?: number): JsonSchema => ({ type: 'array', items, minItems });
 const each = (names: string, schema: JsonSchema): Record<string, JsonSchema> =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, schema]));
@@ -20,7 +21,9 @@ function object(required: Record<string, JsonSchema>, optional: Record<string, J
 const NODE: JsonSchema = { type: 'object' };
 const keywords: Record<string, JsonSchema> = {
   type: { enum: ['object', 'array', 'string', 'integer', 'number', 'boolean', ''] },
-  ...each('format title description pattern x-kubernetes-list-type x-kubernetes-map-type', text),
+  ...each('format title description pattern', text),
+  'x-kubernetes-list-type': oneOf('atomic set map'),
+  'x-kubernetes-map-type': oneOf('atomic granular'),
   ...each('minimum maximum multipleOf', { type: 'number' }),
   ...each('minLength maxLength minItems maxItems minProperties maxProperties', { type: 'integer' }),
   ...each('nullable exclusiveMinimum exclusiveMaximum x-kubernetes-preserve-unknown-fields', flag),
@@ -31,7 +34,9 @@ const keywords: Record<string, JsonSchema> = {
   ...each('allOf anyOf oneOf', list(NODE)),
   enum: { type: 'array' },
   properties: { type: 'object', additionalProperties: NODE },
-  'x-kubernetes-validations': list(object({ rule: text }, each('message messageExpression reason fieldPath', text))),
+  'x-kubernetes-validations': list(
+    object({ rule: text }, { ...each('message messageExpression reason fieldPath', text), optionalOldSelf: flag }),
+  ),
 };
 keywords.additionalProperties = { properties: keywords };
 NODE.properties = keywords;
@@ -39,20 +44,39 @@ NODE.properties = keywords;
 const VERSION = object(
   { name: text, served: flag, storage: flag, schema: object({ openAPIV3Schema: NODE }) },
   {
-    subresources: object({}, each('status scale', object({}))),
+    deprecated: flag,
+    deprecationWarning: text,
+    subresources: object(
+      {},
+      {
+        status: object({}),
+        scale: object(each('specReplicasPath statusReplicasPath', text), { labelSelectorPath: text }),
+      },
+    ),
     selectableFields: list(object({ jsonPath: text })),
-    additionalPrinterColumns: list(object(each('name type jsonPath', text))),
+    additionalPrinterColumns: list(
+      object(
+        { ...each('name jsonPath', { ...text, minLength: 1 }), type: oneOf('string integer number boolean date') },
+        { ...each('format description', text), priority: { type: 'integer' } },
+      ),
+    ),
   },
 );
 
 const CRD = object({
   metadata: object({ name: text }),
-  spec: object({
-    group: text,
-    scope: { enum: ['Namespaced', 'Cluster'] },
-    names: object(each('kind plural', text), each('shortNames categories', list(text))),
-    versions: list(VERSION, 1),
-  }),
+  spec: object(
+    {
+      group: text,
+      scope: oneOf('Namespaced Cluster'),
+      names: object(each('kind plural', text), {
+        ...each('shortNames categories', list(text)),
+        ...each('singular listKind', text),
+      }),
+      versions: list(VERSION, 1),
+    },
+    { conversion: object({}, { strategy: oneOf('None Webhook') }) },
+  ),
 });
 
 /** The CRDs in a file, each once and with every part of the type that it should have. Other objects are ignored. */

@@ -73,6 +73,7 @@ export function readClass(type: Class, ownKeys: readonly string[]): ClassRecord 
             'Give each choice a property of its own, and put @ExactlyOneOf on the class.',
         );
       }
+      for (const constraint of constraints.get(property) ?? []) checkRegistered(constraint, origin);
       return {
         property,
         origin,
@@ -97,6 +98,17 @@ function grouped<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key,
 function ownConstraints(type: Class): Constraint[] {
   const storage = getMetadataStorage() as unknown as { validationMetadatas: Map<Class, Constraint[]> };
   return storage.validationMetadatas.get(type) ?? [];
+}
+
+/** class-validator passes every value where the class given to `@Validate` is not one that it knows. */
+function checkRegistered({ type, name, constraintCls }: Constraint, origin: string): void {
+  if (type !== 'customValidation' || name) return;
+  if (getMetadataStorage().getTargetValidatorConstraints(constraintCls).length > 0) return;
+  throw new InputError(
+    constraintCls
+      ? `${origin}: @Validate(${constraintCls.name}) would never run. Put @ValidatorConstraint() on that class.`
+      : `${origin}: the class in its @Validate is undefined. Check for an import cycle.`,
+  );
 }
 
 /** Those with `@Type`, which the storage has no method to list. */

@@ -42,7 +42,7 @@ export function valueModel(source: ValueSource): ValueModel {
     if (implies && !fits(implies, value, schema)) {
       throw new InputError(
         `${origin}: its ${constraint.name} constraint cannot hold for a value of type ${schema.type ?? 'int-or-string'}. ` +
-          (value.element ? 'Add { each: true } if it is meant for the elements.' : 'Remove it, or change the type.'),
+          misfitAdvice(implies, value),
       );
     }
     if (keywords && mapped.includes(constraint)) tighten(schema, applicable(keywords, value, schema));
@@ -53,6 +53,12 @@ export function valueModel(source: ValueSource): ValueModel {
     );
   }
   return { ...value, schema: storedForm(schema) };
+}
+
+function misfitAdvice(implied: Implied, { element }: ValueModel): string {
+  if (!element) return 'Remove it, or change the type.';
+  const forMap = implied === 'object' ? ", or @Field({ type: 'map' }) if this is a Record" : '';
+  return `Add { each: true } if it is meant for the elements${forMap}.`;
 }
 
 const preserves = (schema: JsonSchema): boolean => schema['x-kubernetes-preserve-unknown-fields'] === true;

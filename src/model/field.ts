@@ -37,7 +37,7 @@ export function fieldModel(record: PropertyRecord, owner: Owner): FieldModel {
     initial,
     shapeOf: owner.shapeOf,
   });
-  checkAgainstCode(record, value);
+  checkAgainstCode(record, value, initial);
 
   const field: FieldModel = {
     ...value,
@@ -80,8 +80,20 @@ function innerTypeOf({ origin, declarations, constraints, typeFunction, designTy
   );
 }
 
+/** The types that every compiler reports alike, where it reports any. */
+const WRITTEN_TYPES = new Map<unknown, string>([
+  [String, 'string'],
+  [Number, 'number'],
+  [Boolean, 'boolean'],
+  [Date, 'Date'],
+]);
+
 /** Refuses a schema that would not give the code what it expects. */
-function checkAgainstCode({ origin, designType, transformed }: PropertyRecord, value: ValueModel): void {
+function checkAgainstCode(
+  { origin, designType, transformed }: PropertyRecord,
+  value: ValueModel,
+  initial: unknown,
+): void {
   const innermost = (inner: ValueModel): ValueModel => (inner.schema.items ? innermost(inner.element ?? inner) : inner);
   if (transformed) {
     const { schema } = value.element ? innermost(value) : value;
@@ -93,7 +105,26 @@ function checkAgainstCode({ origin, designType, transformed }: PropertyRecord, v
   if ([designType, value.shape?.type].some((type) => type === Map || type === Set)) {
     throw new InputError(`${origin}: JSON has no Map or Set. Declare it as a Record or an array.`);
   }
-  if (designType === Array && value.schema.type !== undefined && value.schema.type !== 'array') {
+  if (
+    (designType === Array || Array.isArray(initial)) &&
+    value.schema.type !== undefined &&
+    value.schema.type !== 'array'
+  ) {
     throw new InputError(`${origin}: is an array, but its decorators describe one value. Add @IsArray().`);
+  }
+  // Compilers guess at the type of an enum.
+  const written =
+    value.schema.enum || value.schema['x-kubernetes-int-or-string'] ? undefined : WRITTEN_TYPES.get(designType);
+  const given = value.date ? 'Date' : value.schema.type === 'integer' ? 'number' : value.schema.type;
+  if (written && given && written !== given) {
+    const fix =
+      written === 'Date'
+        ? 'Use @IsDate()'
+        : given === 'array'
+          ? 'Remove what makes it a list'
+          : 'Change the decorators';
+    throw new InputError(
+      `${origin}: is declared as ${written}, but its decorators make it ${given}. ${fix}, or change its type.`,
+    );
   }
 }

@@ -47,7 +47,12 @@ export function columnsOf(sites: readonly Site[], defaults: { ready: boolean; ag
       // A subclass's column replaces that of its base.
       .slice(path ? -1 : 0)
       .map(({ name, options }): Column => {
-        const { jsonPath = path, type = columnType(schema), format, description, priority } = options;
+        const { jsonPath = path, type = columnType(schema), format, description, priority, ...rest } = options;
+        const [unknown] = Object.keys(rest);
+        if (unknown)
+          throw new InputError(
+            `${origin}: @PrinterColumn has no option "${unknown}". Check its spelling, or remove it.`,
+          );
         if (name && jsonPath.startsWith('.')) return { name, type, format, description, priority, jsonPath };
         throw new InputError(
           `${origin}: @PrinterColumn needs a name and, on a class, a jsonPath such as '.spec.size'.`,

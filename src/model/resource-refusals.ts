@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { own, stringifyJson } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
 import { usesOldSelf } from '../schema/cel-text.js';
@@ -30,7 +31,13 @@ export function checkSchema(resource: ResourceModel): void {
     for (const inner of [values, not, ...allOf, ...anyOf, ...oneOf]) {
       if (typeof inner === 'object') visit(inner, path, correlated);
     }
-    refuse(badList(schema) ?? badDefault(schema) ?? (correlated ? undefined : badTransition(schema)));
+    refuse(
+      badBound(schema) ??
+        badRule(schema) ??
+        badList(schema) ??
+        badDefault(schema) ??
+        (correlated ? undefined : badTransition(schema)),
+    );
   };
   visit(resource.schema, [], true);
 }
@@ -42,6 +49,23 @@ function badPattern(pattern: string): string | undefined {
     `the API server cannot compile the pattern ${JSON.stringify(pattern)} (${problem}). ` +
       'Write it in RE2, which has no lookaround or back-reference, or use @Matches.'
   );
+}
+
+const COUNTS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'] as const;
+
+function badBound(schema: JsonSchema): string | undefined {
+  const bad = (keyword: keyof JsonSchema, test: (bound: unknown) => boolean): boolean =>
+    !['undefined', 'bigint'].includes(typeof schema[keyword]) && !test(schema[keyword]);
+  const count = COUNTS.find((keyword) => bad(keyword, Number.isInteger));
+  const keyword = count ?? (['minimum', 'maximum', 'multipleOf'] as const).find((one) => bad(one, Number.isFinite));
+  return keyword && `its ${keyword} is ${inspect(schema[keyword])}. Give it a ${count ? 'whole' : 'finite'} number.`;
+}
+
+const RULE_KEYS = ['rule', 'message', 'messageExpression', 'reason', 'fieldPath', 'optionalOldSelf'];
+
+function badRule({ 'x-kubernetes-validations': rules = [] }: JsonSchema): string | undefined {
+  const unknown = rules.flatMap(Object.keys).find((key) => !RULE_KEYS.includes(key));
+  return unknown && `a rule has no option ${JSON.stringify(unknown)}. Check its spelling, or remove it.`;
 }
 
 function badDefault(schema: JsonSchema): string | undefined {

@@ -80,6 +80,14 @@ spec:
     [HEAD, /has no CustomResourceDefinition/],
     [crd('{}', 'v1beta1'), /is apiextensions\.k8s\.io\/v1beta1\. Export it as/],
     [crd('{required: a}'), /malformed at spec\.versions\[0\].*spec\.required: .*must be of type array/],
+    [crd('{}').replace('served:', 'deprecated: "no", served:'), /deprecated: .*must be of type boolean/],
+    [
+      crd('{}').replace(
+        'served:',
+        'additionalPrinterColumns: [{name: A, type: date, jsonPath: .a, priority: "0"}], served:',
+      ),
+      /priority: .*must be of type integer/,
+    ],
     [`${crd('{}')}---\n${crd('{type: string}')}`, /is there twice, and differs/],
   ])('refuses a file that has no usable CRD (%#)', async (content, message) => {
     await expect(read(content, readCrds)).rejects.toThrow(message);

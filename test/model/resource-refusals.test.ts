@@ -26,6 +26,8 @@ function kind(options, className = 'Thing') {
   return resourceModel(type);
 }
 
+const writtenAs = (type) => Reflect.metadata('design:type', type);
+
 class Item {
   @v.IsOptional() @v.IsString() name?: string;
 }
@@ -41,6 +43,18 @@ describe('a field that cannot be honoured is refused by class and property', () 
     ['a misspelt option', [k.Field({ type: 'string', maxlength: 1 })], '"maxlength" is not a keyword'],
     ['a constraint of another type', [v.IsInt(), v.MaxLength(2)], 'maxLength constraint cannot hold'],
     ['a constraint that lacks each', [k.Field({ items: 'string' }), v.MaxLength(2)], 'Add { each: true }'],
+    ['a map that would be a list', [v.IsObject(), v.IsString({ each: true })], "@Field({ type: 'map' })"],
+    ['a count with a fraction', [v.MaxLength(1.5)], 'its maxLength is 1.5. Give it a whole number.'],
+    ['a bound that is no number', [v.IsInt(), k.Field({ maximum: NaN })], 'its maximum is NaN'],
+    ['a misspelt option of a rule', [v.IsInt(), k.Rule('true', { mesage: 'x' })], 'no option "mesage"'],
+    ['a misspelt option of a column', [v.IsInt(), k.PrinterColumn('A', { priorty: 1 })], 'no option "priorty"'],
+    ['a validator that would never run', [v.IsInt(), v.Validate(Item)], 'Put @ValidatorConstraint() on that class'],
+    [
+      'a number that would be text',
+      [v.IsPort(), writtenAs(Number)],
+      'declared as number, but its decorators make it string',
+    ],
+    ['a Date that would be text', [k.Field({ type: 'time' }), writtenAs(Date)], 'Use @IsDate()'],
     ['a class that is undefined', [Type(() => undefined)], 'import cycle'],
     ['a Map', [Type(() => Map)], 'JSON has no Map'],
     ['a pattern that is not RE2', [k.Field({ type: 'string', pattern: '(?!a)' })], 'Write it in RE2'],

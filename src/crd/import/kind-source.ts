@@ -64,6 +64,7 @@ function resourceCalls(
 ): Call[] {
   const { options, subresources, additionalPrinterColumns: columns = [], selectableFields = [] } = version;
   const { status, scale } = subresources ?? {};
+  const { specReplicasPath, statusReplicasPath, labelSelectorPath } = scale ?? {};
   const implied = hasStatus || (scale && !status);
   const resource = {
     ...options,
@@ -80,7 +81,7 @@ function resourceCalls(
       name,
       withoutEmpty({ jsonPath, type: type === 'string' ? undefined : type, format, description, priority }),
     ]),
-    ...(scale ? [['Scale', scale] satisfies Call] : []),
+    ...(scale ? [['Scale', { specReplicasPath, statusReplicasPath, labelSelectorPath }] satisfies Call] : []),
     ...selectableFields.map(({ jsonPath }): Call => ['Selectable', jsonPath]),
   ];
 }
