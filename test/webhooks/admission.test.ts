@@ -1,4 +1,4 @@
-import { IsInt, IsOptional, IsString, ValidateBy } from 'class-validator';
+import { IsDate, IsInt, IsOptional, IsString, ValidateBy } from 'class-validator';
 import fc from 'fast-check';
 import jsonPatch from 'fast-json-patch';
 import { CustomResource, Denied, Field, OnMutate, OnValidate, Operator, Resource, Spec } from 'kindsmith';
@@ -11,7 +11,7 @@ import { webhookClass, widget } from './versions.js';
 class WidgetSpec {
   @IsInt() size = 1;
   @IsOptional() @IsString() note?: string;
-  @IsOptional() @Field({ type: 'time' }) since?: Date;
+  @IsOptional() @IsDate() since?: Date;
 
   @IsOptional()
   @IsInt()
