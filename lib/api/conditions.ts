@@ -18,7 +18,7 @@ export function timestamp(time: Date): string {
 
 export function findCondition(object: object | undefined, type: string): Condition | undefined {
   const conditions = (object as { status?: { conditions?: Condition[] } } | undefined)?.status?.conditions;
-  return Array.isArray(conditions) ? conditions.find((condition) => condition.type === type) : undefined;
+  return Array.isArray(conditions) ? conditions.find((condition) => condition?.type === type) : undefined;
 }
 
 /** A copy of `conditions` with `next` set. The transition time moves only when the status does. */
@@ -27,7 +27,8 @@ export function withCondition(
   next: Omit<Condition, 'lastTransitionTime'>,
   now: Date,
 ): Condition[] {
-  const result = [...(conditions ?? [])];
+  // An object stored under an earlier schema can have anything there.
+  const result: Condition[] = Array.isArray(conditions) ? conditions.filter((one) => one?.type !== undefined) : [];
   const index = result.findIndex(({ type }) => type === next.type);
   const previous = result[index];
   result[index < 0 ? result.length : index] = {

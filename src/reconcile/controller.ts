@@ -174,7 +174,8 @@ export class RunningController {
     const running: Running = { pass, childEvents: [], parentVersions: [] };
     const attributes = { 'k8s.kind': pass.model.kind.kind, 'k8s.object': key };
     this.running.set(key, running);
-    return tracer.startActiveSpan(`reconcile ${pass.model.name}`, { attributes }, async (span) => {
+    // A root, or it would hang under whichever pass happened to set it off.
+    return tracer.startActiveSpan(`reconcile ${pass.model.name}`, { attributes, root: true }, async (span) => {
       try {
         const findings = await this.withinDeadline(running);
         const conclusion: Conclusion = this.killed ? { outcome: 'gone' } : await conclude(pass, findings);
