@@ -1,7 +1,7 @@
 import { IsDate, IsInt, IsOptional, IsString, ValidateBy } from 'class-validator';
 import fc from 'fast-check';
 import jsonPatch from 'fast-json-patch';
-import { CustomResource, Denied, Field, OnMutate, OnValidate, Operator, Resource, Spec } from 'kindsmith';
+import { CustomResource, Denied, OnMutate, OnValidate, Operator, Resource, Spec } from 'kindsmith';
 import { Secret } from 'kindsmith/kinds';
 import { silentLogger } from '../../lib/logger.js';
 import { admit } from '../../src/webhooks/admission.js';
