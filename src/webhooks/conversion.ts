@@ -78,8 +78,19 @@ export class Conversion {
     const whole = jsonEqual(completed, content);
     const result = await this.call(converter, metadata, completed);
     if (whole) applyDefaults(to.schema, result);
-    else keepOnly(result, await this.call(converter, metadata, cloneJson(content), content).catch(() => result));
+    else keepOnly(result, (await this.callOnPart(converter, metadata, content)) ?? result);
     return result;
+  }
+
+  /** What the converter makes of part of an object, given as few of the missing required fields as it will take. */
+  private async callOnPart(converter: ConverterModel, meta: ObjectMeta, part: JsonObject): Promise<unknown> {
+    for (const types of [[], ['object'], undefined]) {
+      const given = cloneJson(part);
+      addRequired(converter.from.schema, given, types);
+      const result = await this.call(converter, meta, cloneJson(given), given).catch(() => undefined);
+      if (result) return result;
+    }
+    return undefined;
   }
 
   private async call(

@@ -5,16 +5,17 @@ import type { Shape, ValueModel } from '../model/field-types.js';
 import type { JsonSchema } from '../schema/json-schema.js';
 import { fieldOf } from '../schema/navigate.js';
 
-/** Adds, as Go would, an empty value for each required field that is missing. */
-export function addRequired(schema: JsonSchema | undefined, value: unknown): void {
-  if (Array.isArray(value)) for (const item of value) addRequired(schema?.items, item);
+/** Adds, as Go would, an empty value for each required field that is missing, or for those of these `types`. */
+export function addRequired(schema: JsonSchema | undefined, value: unknown, types?: readonly string[]): void {
+  if (Array.isArray(value)) for (const item of value) addRequired(schema?.items, item, types);
   if (!schema || !isObject(value)) return;
   for (const key of schema.required ?? []) {
     const { type = 'string', default: preset } = own(schema.properties, key) ?? {};
+    if (types && !types.includes(type)) continue;
     const empty = { object: {}, array: [], string: '', integer: 0, number: 0, boolean: false }[type];
     if (own(value, key) === undefined && preset === undefined && key !== 'metadata') setOwn<unknown>(value, key, empty);
   }
-  for (const [key, child] of Object.entries(value)) addRequired(fieldOf(schema, key), child);
+  for (const [key, child] of Object.entries(value)) addRequired(fieldOf(schema, key), child, types);
 }
 
 /** Takes back the defaults that decoding `wire` added. */

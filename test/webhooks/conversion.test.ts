@@ -203,3 +203,11 @@ describe('the guard', () => {
     expect(guardedAnnotations(sent, undefined)).toEqual(stash({ spec: { a: 1 } }));
   });
 });
+
+it('gives no default to the part of an object that a server-side apply converts, even if the converter needs more', async () => {
+  const fields = { url: { ...TEXT, required: true }, port: { ...WHOLE, default: 80 } };
+  const partOf = async (up) =>
+    (await twoVersions({ v1: fields, v2: fields, up }).convert(widget('v1', undefined), 'v2')).spec;
+  expect(await partOf(({ url, port }) => ({ url, port }))).toEqual({});
+  expect(await partOf(({ url, port }) => ({ url: url.trim(), port }))).toEqual({ url: '' });
+});
