@@ -5,8 +5,20 @@ import { parseQuantity } from '../api/quantity.js';
 
 /** The fields of built-in kinds that hold a quantity, or a map of them. Elsewhere `1000m` is not `1`. */
 const QUANTITY_FIELDS = new Set([
-  ...['limits', 'requests', 'hard', 'capacity', 'overhead', 'podFixed', 'sizeLimit', 'divisor', 'averageValue'],
-  ...['default', 'defaultRequest', 'max', 'min', 'maxLimitRequestRatio'],
+  'limits',
+  'requests',
+  'hard',
+  'capacity',
+  'overhead',
+  'podFixed',
+  'sizeLimit',
+  'divisor',
+  'averageValue',
+  'default',
+  'defaultRequest',
+  'max',
+  'min',
+  'maxLimitRequestRatio',
 ]);
 
 /** A place at which the live object is not as desired. */
@@ -96,7 +108,7 @@ class Comparison {
 }
 
 /** Whether `item` has the key, or is the value, by which `managedFields` names a list item. */
-function isItem(key: unknown, item: unknown, beforeDefaults = false): boolean {
+export function isItem(key: unknown, item: unknown, beforeDefaults = false): boolean {
   if (!isObject(key) || !isObject(item)) return key === item;
   return Object.entries(key).every(
     ([name, value]) => item[name] === value || (beforeDefaults && item[name] === undefined),

@@ -7,7 +7,6 @@ export interface UpdateOptions {
   fieldManager: string;
   /** Whether `desired` may lack a field that was written before. */
   reshaped: boolean;
-  dryRun?: boolean;
 }
 
 /**
@@ -19,15 +18,10 @@ export async function applyOver(
   kind: Kind<AnyObject>,
   live: AnyObject,
   desired: AnyObject,
-  { fieldManager, reshaped, dryRun }: UpdateOptions,
+  { fieldManager, reshaped }: UpdateOptions,
 ): Promise<AnyObject> {
-  const { uid, resourceVersion } = (reshaped && !dryRun ? await claimCreated(client, kind, live, fieldManager) : live)
-    .metadata;
-  return client.apply(
-    kind,
-    { ...desired, metadata: { ...desired.metadata, uid, resourceVersion } },
-    { fieldManager, dryRun },
-  );
+  const { uid, resourceVersion } = (reshaped ? await claimCreated(client, kind, live, fieldManager) : live).metadata;
+  return client.apply(kind, { ...desired, metadata: { ...desired.metadata, uid, resourceVersion } }, { fieldManager });
 }
 
 /**

@@ -12,5 +12,5 @@ export function checkDeclarations(operator: Operator): void {
   operator.crds();
   const standIns = [KubeClient, Logger, Clock, Metrics, Trigger].map((provide) => ({ provide, useValue: {} }));
   // Its constructor is the check.
-  void new OperatorContainer(operator.model, standIns);
+  new OperatorContainer(operator.model, standIns);
 }

@@ -2,8 +2,9 @@ import { resourceName } from '../../lib/api/kind.js';
 import { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
 import type { ConnectOptions } from '../../lib/client/options.js';
-import { counted, reportChanges } from '../crd/compat-report.js';
+import { reportChanges } from '../crd/compat-report.js';
 import { readCrds } from '../files/read-crds.js';
+import { counted } from '../terminal.js';
 import { loadEntry } from './load-entry.js';
 
 export default async function check(entry: string, options: ConnectOptions & { against?: string }): Promise<void> {

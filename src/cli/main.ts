@@ -39,6 +39,14 @@ command('init <folder>', 'start a new project', 'init shop-operator --domain exa
 /** Collects a flag that may be repeated, or hold several names with commas between them. */
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',')];
 
+function fileOption(action: string): Option {
+  const description = `${action} this file or folder, or - for standard input; may be repeated`;
+  return new Option('-f, --file <path>', description).argParser((path, earlier?: string[]) => [
+    ...(earlier ?? []),
+    path,
+  ]);
+}
+
 const create = program
   .command('create')
   .description('add to the project in the working folder')
@@ -75,11 +83,7 @@ command(
   'dev src/operator.ts -f samples',
   () => import('./dev.js'),
 )
-  .option(
-    '-f, --file <path>',
-    'apply the objects of this file or folder, or - for standard input; may be repeated',
-    (path, earlier?: string[]) => [...(earlier ?? []), path],
-  )
+  .addOption(fileOption('apply the objects of'))
   .option('--once', 'print the settled objects and exit, with 1 if one was refused or its pass failed')
   .addOption(new Option('-o, --output <format>', 'how --once prints').choices(['tree', 'yaml']).default('tree'))
   .option('--in-memory', 'use the in-memory API, which starts at once but is out of reach of kubectl')
@@ -126,6 +130,19 @@ clusterCommand(
   'check src/operator.ts --against crds.yaml',
   () => import('./check.js'),
 ).option('--against <file>', 'the former CRDs, or - for standard input (default: those in the cluster)');
+
+clusterCommand(
+  'plan <entry>',
+  'show the children that this code would create, change or delete; exits 1 if there are any, and 2 on an error',
+  'plan src/operator.ts --context production',
+  () => import('./plan.js'),
+)
+  .addOption(fileOption('plan for the objects of'))
+  .option('--live', 'with --file: as if they were applied to the cluster (implied by --kubeconfig and --context)')
+  .option('--namespace <name>', 'as for run; repeat it for several (default: everywhere)', names)
+  .option('--selector <labels>', 'as for run')
+  .option('--json', 'print JSON instead of a diff')
+  .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
 
 clusterCommand(
   'replace-crds <entry>',

@@ -2,8 +2,8 @@ import { keyOf } from '../../lib/api/kind.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
 import type { ConnectOptions } from '../../lib/client/options.js';
 import { InputError } from '../../lib/input-error.js';
-import { counted } from '../crd/compat-report.js';
 import { heldLease, releaseFinalizers } from '../deploy/release.js';
+import { counted } from '../terminal.js';
 import { loadEntry } from './load-entry.js';
 
 interface Flags extends ConnectOptions {

@@ -2,8 +2,9 @@ import { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
 import type { ConnectOptions } from '../../lib/client/options.js';
 import { InputError } from '../../lib/input-error.js';
-import { counted, reportChanges } from '../crd/compat-report.js';
+import { reportChanges } from '../crd/compat-report.js';
 import { planReplacement } from '../crd/publish-replace.js';
+import { counted } from '../terminal.js';
 import { loadEntry } from './load-entry.js';
 
 export default async function replaceCrds(entry: string, options: ConnectOptions & { force?: boolean }): Promise<void> {

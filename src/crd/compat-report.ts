@@ -1,11 +1,10 @@
 import type { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
+import { counted } from '../terminal.js';
 import { affectedObjects } from './compat-objects.js';
 import { breakingChanges, formatChange } from './compat.js';
 
 const OBJECTS_SHOWN = 50;
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /**
  * Prints the breaking changes from `live` to `desired` and, with a client, the stored objects that they affect. Gives

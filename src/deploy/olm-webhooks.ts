@@ -8,8 +8,15 @@ import { CONVERSION_PATH, WEBHOOK_PORT } from '../webhooks/names.js';
 
 /** What must be written before a new pod of the operator can be reached. */
 const NEEDED_TO_START = new Set([
-  ...['pods', 'replicasets.apps', 'deployments.apps', 'secrets', 'serviceaccounts', 'services'],
-  ...['endpoints', 'endpointslices.discovery.k8s.io', 'leases.coordination.k8s.io'],
+  'pods',
+  'replicasets.apps',
+  'deployments.apps',
+  'secrets',
+  'serviceaccounts',
+  'services',
+  'endpoints',
+  'endpointslices.discovery.k8s.io',
+  'leases.coordination.k8s.io',
 ]);
 
 /** The webhooks as a ClusterServiceVersion declares them. OLM makes their Service, certificate and configurations. */

@@ -12,8 +12,12 @@ import { CERT_DIR, deployment } from './workload.js';
 
 const SCORECARD_IMAGE = 'quay.io/operator-framework/scorecard-test:v1.42.0';
 const SCORECARD_TESTS = [
-  ...['basic-check-spec', 'olm-bundle-validation', 'olm-crds-have-validation'],
-  ...['olm-crds-have-resources', 'olm-spec-descriptors', 'olm-status-descriptors'],
+  'basic-check-spec',
+  'olm-bundle-validation',
+  'olm-crds-have-validation',
+  'olm-crds-have-resources',
+  'olm-spec-descriptors',
+  'olm-status-descriptors',
 ];
 
 export interface Bundle extends Pick<Installation, 'image' | 'namespace' | 'serviceMonitor'> {

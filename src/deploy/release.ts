@@ -44,7 +44,8 @@ async function release(
     const { resourceVersion, finalizers = [] } = live.metadata;
     const patch = { metadata: { resourceVersion, finalizers: finalizers.filter((name) => !isOurs(name)) } };
     try {
-      return void (await client.patch(kind, live.metadata, patch));
+      await client.patch(kind, live.metadata, patch);
+      return;
     } catch (error) {
       if (!hasCode(error, 404, 409) || attempt === ATTEMPTS) throw error;
       live = await client.find(kind, listed.metadata);

@@ -12,7 +12,8 @@ import type { PassReport, Runtime } from '../operator/options.js';
 import { OPERATOR_NAMESPACE } from '../testing/backend.js';
 import { ForeignCrds } from '../testing/foreign-crds.js';
 import type { DevCluster } from './cluster.js';
-import { ObjectApplier, type FileObject } from './object-files.js';
+import type { FileObject } from '../files/read-files.js';
+import { ObjectApplier } from './object-applier.js';
 import { Observer } from './observer.js';
 import { treesOf, type Branch } from './tree.js';
 

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import { checkDeclarations } from '../cli/check-declarations.js';
 import { loadEntry } from '../cli/load-entry.js';
+import { readFiles, type FileObject } from '../files/read-files.js';
 import type { Operator } from '../operator/operator.js';
 import { FileWatcher } from './file-watcher.js';
-import { readFiles, type FileObject } from './object-files.js';
 
 /** Something that is read from files, and read again once one of them has changed. */
 class Source<T> {

@@ -1,9 +1,9 @@
-import colors from 'picocolors';
 import { findCondition } from '../../lib/api/conditions.js';
 import { keyOf, type AnyObject } from '../../lib/api/kind.js';
 import type { OperatorModel } from '../model/types.js';
 import { ANNOTATIONS, controllerOf, LABELS } from '../reconcile/marks.js';
 import { isReady } from '../reconcile/readiness.js';
+import { oneLine, paint } from '../terminal.js';
 
 export interface Branch {
   readonly object: AnyObject;
@@ -15,8 +15,6 @@ interface Workload {
   spec?: { replicas?: number; template?: { spec?: { containers?: { image?: string }[] } } };
   status?: { readyReplicas?: number };
 }
-
-const paint = colors.createColors(colors.isColorSupported && (process.stdout.isTTY || !!process.env.FORCE_COLOR));
 
 /** The objects of the operator's kinds, each with its children below it, in the order of their titles. */
 export function treesOf(objects: readonly AnyObject[], model: OperatorModel): Branch[] {
@@ -93,9 +91,4 @@ function stateOf({ object, ready }: Branch): string {
     verdict !== 'True' && [reason, message].filter(Boolean).join(': '),
   ].flatMap((detail) => (detail ? oneLine(detail) : []));
   return [ready ? paint.green('Ready') : paint.red('Not ready'), ...details].join('  ');
-}
-
-/** Anyone who can write an object chooses this text, and a terminal would obey its control characters. */
-function oneLine(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu, ' ');
 }

@@ -48,7 +48,9 @@ export class Operator {
     const { model } = this;
     const { signal } = (this.#interrupt = new AbortController());
     const running = (this.#running = import('./boot.js').then(({ boot }) => boot(model, { ...options, signal })));
-    const ended = (): void => void (this.#running === running && (this.#running = undefined));
+    const ended = (): void => {
+      if (this.#running === running) this.#running = undefined;
+    };
     running.then(({ stopped }) => stopped).then(ended, ended);
     return { stopped: (await running).stopped };
   }

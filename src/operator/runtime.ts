@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { DependencyContainer } from 'tsyringe';
-import { kindOf, resourceName } from '../../lib/api/kind.js';
+import { kindOf, resourceName, type KindRef, type ObjectKey } from '../../lib/api/kind.js';
 import { formatSelector } from '../../lib/api/selector.js';
 import type { Connection } from '../../lib/client/connect.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
-import { Clock } from '../../lib/clock.js';
+import type { Clock } from '../../lib/clock.js';
 import { LeaderElection } from '../../lib/election/leader-election.js';
 import { InputError } from '../../lib/input-error.js';
-import { Logger } from '../../lib/logger.js';
+import type { Logger } from '../../lib/logger.js';
 import { generateCrd } from '../crd/generate.js';
 import { publishCrds } from '../crd/publish.js';
 import type { OperatorModel } from '../model/types.js';
@@ -16,16 +16,16 @@ import { Caches } from '../reconcile/caches.js';
 import { clusterWriter } from '../reconcile/child-writer.js';
 import { RunningController } from '../reconcile/controller.js';
 import { EventRecorder } from '../reconcile/events.js';
-import { PassLogger } from '../reconcile/pass-logger.js';
 import { digest, openSources, shardOf, type Shard } from '../reconcile/sources.js';
-import { Trigger } from '../reconcile/trigger.js';
+import type { Trigger } from '../reconcile/trigger.js';
 import { Publisher } from '../webhooks/publish.js';
 import { OperatorContainer } from './container.js';
+import { frameworkProviders } from './framework-providers.js';
 import { guarded } from './guards.js';
 import { Lifecycles } from './lifecycles.js';
-import { Metrics, type RuntimeMetrics } from './metrics.js';
+import type { RuntimeMetrics } from './metrics.js';
 import type { BootOptions, Runtime } from './options.js';
-import type { Provider, Token } from './provider.js';
+import type { Token } from './provider.js';
 
 /** What passes in flight get at shutdown, and then the stop hooks. Kubernetes allows a pod 30 seconds in all. */
 const PASS_GRACE = 20_000;
@@ -86,7 +86,9 @@ export class OperatorRuntime implements Runtime {
     this.caches = new Caches({ client, clock: this.watchClock, log });
     this.events = new EventRecorder({ client, clock, log, component: model.name });
     this.lifecycles = new Lifecycles(log);
-    this.injector = new OperatorContainer(model, this.frameworkProviders(), options.providers);
+    const trigger: Trigger = { wake: (ref, key) => this.wake(ref, key) };
+    const services = { client, log, clock, metrics, trigger, kubeConfig: connection.kubeConfig };
+    this.injector = new OperatorContainer(model, frameworkProviders(services), options.providers);
     const shared = {
       operator: model.name,
       container: this.injector,
@@ -174,23 +176,11 @@ export class OperatorRuntime implements Runtime {
     this.stopping ??= this.closeServers().then(() => this.end());
   }
 
-  private frameworkProviders(): Provider[] {
-    const { log, metrics, clock, connection } = this.setting;
-    const wake: Trigger['wake'] = (ref, key) => {
-      const kind = kindOf(ref);
-      const concerned = this.controllers.filter((controller) => resourceName(controller.kind) === resourceName(kind));
-      if (concerned.length === 0) throw new Error(`No controller of this operator handles ${kind.kind}.`);
-      for (const controller of concerned) controller.wake(key);
-    };
-    const { kubeConfig } = connection;
-    return [
-      { provide: KubeClient, useValue: this.client },
-      { provide: Logger, useValue: new PassLogger(log) },
-      { provide: Clock, useValue: clock },
-      { provide: Metrics, useValue: metrics },
-      { provide: Trigger, useValue: { wake } },
-      ...(kubeConfig ? [{ provide: kubeConfig.constructor as Token, useValue: kubeConfig }] : []),
-    ];
+  private wake(ref: KindRef, key: ObjectKey | undefined): void {
+    const kind = kindOf(ref);
+    const concerned = this.controllers.filter((controller) => resourceName(controller.kind) === resourceName(kind));
+    if (concerned.length === 0) throw new Error(`No controller of this operator handles ${kind.kind}.`);
+    for (const controller of concerned) controller.wake(key);
   }
 
   private async serveProbesAndMetrics(): Promise<void> {

@@ -2,9 +2,10 @@ import { hasCode } from '../../lib/api/api-error.js';
 import { findCondition } from '../../lib/api/conditions.js';
 import { keyOf, wireKind, type AnyObject, type Kind } from '../../lib/api/kind.js';
 import { applyOver } from '../../lib/apply/update.js';
+import type { KubeClient } from '../../lib/client/kube-client.js';
 import { decide, marksOf, tolerate } from './decision.js';
 import type { DesiredChild } from './desired.js';
-import { ANNOTATIONS } from './marks.js';
+import { isReshaped } from './marks.js';
 import { ChildRefused, Waiting } from './outcomes.js';
 import type { ChildWriter, Pass } from './pass.js';
 
@@ -59,9 +60,8 @@ function existedBefore({ memory, parent: { wire } }: Pass, { id }: DesiredChild)
 
 async function update(pass: Pass, child: DesiredChild, live: AnyObject, paths: string[]): Promise<AnyObject> {
   const { owns, object } = child;
-  const reshaped = live.metadata.annotations?.[ANNOTATIONS.shape] !== object.metadata.annotations?.[ANNOTATIONS.shape];
   try {
-    const options = { fieldManager: pass.model.fieldManager, reshaped };
+    const options = { fieldManager: pass.model.fieldManager, reshaped: isReshaped(live, object) };
     return written(pass, child, await applyOver(pass.client, wireKind(owns.kind), live, object, options));
   } catch (error) {
     if (!hasCode(error, 422) || !owns.recreate || child.tie === 'retained') throw explained(error, child, paths);
@@ -72,12 +72,7 @@ async function update(pass: Pass, child: DesiredChild, live: AnyObject, paths: s
 async function recreate(pass: Pass, child: DesiredChild): Promise<AnyObject> {
   const { owns, key, object } = child;
   const kind = wireKind(owns.kind);
-  try {
-    await pass.client.create(kind, object, { dryRun: true });
-  } catch (error) {
-    // Invalid and immutable are both 422. A create that fails only on its name shows that the replacement is valid.
-    if (!hasCode(error, 409)) throw explained(error, child);
-  }
+  await checkReplacement(pass.client, child);
   // The failed update may have been preceded by a write of its own, so the version is read again.
   const live = await pass.client.get(kind, object.metadata);
   decide(child, live, pass.owner, pass.memory);
@@ -86,6 +81,15 @@ async function recreate(pass: Pass, child: DesiredChild): Promise<AnyObject> {
   const created = await create(pass, child);
   if (!created) throw new Waiting('ChildTerminating', `${kind.kind} ${key} is being deleted.`);
   return created;
+}
+
+/** Invalid and immutable are both 422. A create that fails only on its name shows that the replacement is valid. */
+export async function checkReplacement(client: KubeClient, child: DesiredChild): Promise<void> {
+  try {
+    await client.create(wireKind(child.owns.kind), child.object, { dryRun: true });
+  } catch (error) {
+    if (!hasCode(error, 409)) throw explained(error, child);
+  }
 }
 
 /** Restores what ties a `createOnly` child to its parent, and leaves its content alone. */
@@ -111,7 +115,7 @@ function written(pass: Pass, child: DesiredChild, object: AnyObject): AnyObject 
   return object;
 }
 
-function explained(error: unknown, { owns: { kind }, key }: DesiredChild, paths: string[] = []): unknown {
+export function explained(error: unknown, { owns: { kind }, key }: DesiredChild, paths: string[] = []): unknown {
   if (hasCode(error, 403) && /being terminated/.test(error.message)) {
     return new Waiting(
       'NamespaceTerminating',

@@ -94,6 +94,11 @@ export function isAdoptable(owner: Owner, object: KubeObject): boolean {
   return !controllerOf(object) && (!heldWithoutReference || annotations[ANNOTATIONS.parent] === keyOf(owner.metadata));
 }
 
+/** Whether `desired` may lack a field that was written to `live`. */
+export function isReshaped(live: KubeObject, desired: KubeObject): boolean {
+  return live.metadata.annotations?.[ANNOTATIONS.shape] !== desired.metadata.annotations?.[ANNOTATIONS.shape];
+}
+
 /** The key of the parent that an object claims, if it is marked as a child of this controller. */
 export function parentKeyOf(object: AnyObject, operator: string, controller: string): string | undefined {
   const { labels, annotations } = object.metadata;

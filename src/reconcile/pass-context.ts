@@ -79,11 +79,11 @@ export class PassContext extends Context {
     const selector = requirementsOf(options.selector);
     const fetch = (matchExpressions = selector, where = namespace): Promise<AnyObject[]> =>
       client.list(wireKind(kind), { namespace: where, selector: { matchExpressions }, signal: this.signal });
-    const parts = this.#watches(kind, namespace).flatMap((watched): (AnyObject[] | Promise<AnyObject[]>)[] => {
+    const parts = this.#watches(kind, namespace).flatMap((watched): Promise<AnyObject[]>[] => {
       const { topic, read } = watched.query(namespace, selector);
       const { model, informer } = watched;
       this.#follow(watched, topic);
-      if (!model.metadataOnly || !informer.served) return [read()];
+      if (!model.metadataOnly || !informer.served) return [Promise.resolve(read())];
       return (namespace ? [namespace] : informer.namespaces).map((where) =>
         fetch([...selector, ...model.selector], where),
       );

@@ -49,7 +49,9 @@ function watchStatusReads({ parent: { instance }, model }: Pass): (() => boolean
   let read = false;
   Object.defineProperty(instance, 'status', {
     get: () => ((read = true), status),
-    set: (value: typeof status) => void (status = value),
+    set(value: typeof status) {
+      status = value;
+    },
     enumerable: true,
     configurable: true,
   });

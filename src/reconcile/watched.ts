@@ -25,7 +25,7 @@ export class Watched {
   ) {}
 
   /** The topic of a list, and a way to read it. The topic of a single object is its key. */
-  query(namespace: string | undefined, selector: readonly Requirement[]): { topic: string; read(): AnyObject[] } {
+  query(namespace: string | undefined, selector: readonly Requirement[]): { topic: string; read: () => AnyObject[] } {
     const demands = selector.filter(({ operator, values }) => operator === 'In' && values?.length === 1);
     const labels = Object.fromEntries(demands.map(({ key, values = [] }) => [key, values[0] ?? '']));
     const keys = Object.keys(labels).sort();

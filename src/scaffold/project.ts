@@ -79,6 +79,8 @@ const JEST_CONFIG = String.raw`export default {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  // jest runs CommonJS modules first, whatever the order of imports, and tsyringe needs this one before it.
+  setupFiles: ['reflect-metadata'],
   // Tests with { backend: 'real' } share one control plane, which starts when the first of them needs it.
   globalSetup: 'kindsmith/testing/global-setup',
   testTimeout: 60_000,

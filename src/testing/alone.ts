@@ -3,16 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { cloneJson } from '../../lib/api/json.js';
 import { kindOf, type AnyObject, type Desired, type Kind, type KindRef, type KubeObject } from '../../lib/api/kind.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
-import { Clock } from '../../lib/clock.js';
 import { InputError } from '../../lib/input-error.js';
-import { Logger, silentLogger } from '../../lib/logger.js';
 import { OperatorContainer } from '../operator/container.js';
-import { Metrics } from '../operator/metrics.js';
+import { frameworkProviders } from '../operator/framework-providers.js';
 import type { Operator } from '../operator/operator.js';
-import { createMetrics } from '../operator/prometheus.js';
 import type { Provider, Token } from '../operator/provider.js';
 import type { Context } from '../reconcile/context.js';
-import { Trigger } from '../reconcile/trigger.js';
 import { decodeBuiltIn } from './memory/built-in.js';
 import { modelOf } from './options.js';
 
@@ -34,13 +30,8 @@ export function resolve<T>(operator: Operator, token: Token<T>, { providers, con
     throw new InputError(`There is no cluster behind this ${name}. Replace it in { providers }, or use a TestCluster.`);
   };
   const refuse = absent('KubeClient');
-  const framework = [
-    { provide: KubeClient, useValue: new KubeClient({ send: refuse, watch: refuse, close() {} }) },
-    { provide: Trigger, useValue: { wake: absent('Trigger') } },
-    { provide: Logger, useValue: silentLogger },
-    { provide: Clock, useValue: new Clock() },
-    { provide: Metrics, useValue: createMetrics() },
-  ];
+  const client = new KubeClient({ send: refuse, watch: refuse, close() {} });
+  const framework = frameworkProviders({ client, trigger: { wake: absent('Trigger') } });
   const container = new OperatorContainer(modelOf(operator), framework, providers);
   return context ? container.resolve(token, container.scopeFor(context)) : container.outsidePass(token);
 }

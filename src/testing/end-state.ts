@@ -44,7 +44,13 @@ function comparable(object: AnyObject): JsonObject {
 /** As JSON, which by itself would make every `Map` and `Set` look empty. */
 function plainData(value: unknown): unknown {
   const replacer = (_: string, item: unknown): unknown =>
-    item instanceof Map ? Object.fromEntries(item) : item instanceof Set ? [...item] : typeof item === 'bigint' ? `${item}` : item;
+    item instanceof Map
+      ? Object.fromEntries(item)
+      : item instanceof Set
+        ? [...item]
+        : typeof item === 'bigint'
+          ? `${item}`
+          : item;
   return parseJson(JSON.stringify(value ?? null, replacer));
 }
 
@@ -75,8 +81,11 @@ function* departuresAt(first: unknown, second: unknown, value: unknown, path: Pa
       yield* departuresAt(first[key], second[key], own(value, key), [...path, key]);
     }
     // Of random names, only the number can be compared.
-    const [from = [], also = [], to = []] = [first, second, value].map((one) => Object.keys(one).filter((key) => !isSteady(key)));
-    if (from.length + also.length === 0) for (const key of to) yield { path: [...path, key], from: undefined, to: value[key] };
+    const [from = [], also = [], to = []] = [first, second, value].map((one) =>
+      Object.keys(one).filter((key) => !isSteady(key)),
+    );
+    if (from.length + also.length === 0)
+      for (const key of to) yield { path: [...path, key], from: undefined, to: value[key] };
     else if (from.length === also.length && to.length !== from.length) yield { path, from, to };
   } else if (value === undefined && first !== undefined && second !== undefined) yield { path, from: first, to: value };
 }
@@ -86,9 +95,11 @@ function worded(found: Difference[], ignore: readonly string[]): string[] {
     const [kind, key, ...inside] = path;
     const field = kind === OUTSIDE ? path : inside;
     const text = formatPath(field);
-    if (ignore.some((prefix) => text === prefix || text.startsWith(`${prefix}.`) || text.startsWith(`${prefix}[`))) return [];
+    if (ignore.some((prefix) => text === prefix || text.startsWith(`${prefix}.`) || text.startsWith(`${prefix}[`)))
+      return [];
     if (kind === OUTSIDE) return describeDifference({ path, from, to }, false);
-    if (key === undefined) return `the ${kind} objects are ${describeValue(to)}, instead of as many as ${describeValue(from)}`;
+    if (key === undefined)
+      return `the ${kind} objects are ${describeValue(to)}, instead of as many as ${describeValue(from)}`;
     if (inside.length === 0) return `${kind} ${key} is ${to === undefined ? 'gone' : 'new'}`;
     return `${kind} ${key} at ${describeDifference({ path: inside, from, to }, kind === 'Secret')}`;
   });

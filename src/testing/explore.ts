@@ -112,7 +112,10 @@ class Explorer<World extends Outside | undefined> {
     if (outside && typeof world?.state !== 'function') {
       throw new InputError('`outside` must give an object with a state() function, and not a promise.');
     }
-    const simulation = await Simulation.start(this.model, { ...options, providers: [...providers, ...(world?.providers ?? [])] });
+    const simulation = await Simulation.start(this.model, {
+      ...options,
+      providers: [...providers, ...(world?.providers ?? [])],
+    });
     const writes = disturb(simulation, step);
     const look = async (): Promise<State> => stateOf(simulation, await world?.state());
     const failure = (what: string, details: string[], cause?: unknown): ExploreError => {

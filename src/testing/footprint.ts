@@ -49,8 +49,7 @@ export class Footprint {
       watch: (request, onLine) =>
         inner.watch(request, (line) => {
           const { type, object } = parseJson<{ type: string; object: AnyObject }>(line);
-          if (type === 'ERROR' || type === 'BOOKMARK' || this.shows(request.kind, object))
-            onLine(line);
+          if (type === 'ERROR' || type === 'BOOKMARK' || this.shows(request.kind, object)) onLine(line);
         }),
       close() {},
     };

@@ -60,7 +60,10 @@ export class TestContext extends Context {
     const all = this.children(kind);
     if (name === undefined && all.length === 1) return all[0];
     const wanted = typeof name === 'object' ? name : { name: name ?? this.#parent.metadata.name };
-    return all.find(({ metadata }) => metadata.name === wanted.name && (wanted.namespace ?? metadata.namespace) === metadata.namespace);
+    return all.find(
+      ({ metadata }) =>
+        metadata.name === wanted.name && (wanted.namespace ?? metadata.namespace) === metadata.namespace,
+    );
   }
 
   children<T extends KubeObject>(kind: KindRef<T>): T[] {
@@ -74,11 +77,13 @@ export class TestContext extends Context {
 
   async list<T extends KubeObject>(ref: KindRef<T>, options: ContextListOptions = {}): Promise<T[]> {
     const kind = kindOf(ref);
-    const namespace = kind.namespaced && !options.allNamespaces && (options.namespace ?? this.#parent.metadata.namespace);
+    const namespace =
+      kind.namespaced && !options.allNamespaces && (options.namespace ?? this.#parent.metadata.namespace);
     const selector = requirementsOf(options.selector);
     return this.#select(
       kind,
-      ({ wire: { metadata } }) => (!namespace || metadata.namespace === namespace) && matchesSelector(selector, metadata.labels),
+      ({ wire: { metadata } }) =>
+        (!namespace || metadata.namespace === namespace) && matchesSelector(selector, metadata.labels),
     );
   }
 

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { hasCode, unless } from '../../lib/api/api-error.js';
 import { keyOf, wireKind, type AnyObject, type Kind, type ObjectMeta } from '../../lib/api/kind.js';
 import { CustomResourceDefinition } from '../../lib/api/kinds.js';
@@ -78,20 +79,17 @@ function timeToSettle({ metadata }: CustomResourceDefinition, clock: Clock): num
 
 async function rewriteAll(kind: Kind<AnyObject>, pending: ObjectMeta[], options: MigrationOptions): Promise<void> {
   const failures: string[] = [];
-  const queue = pending.values();
   let done = 0;
-  const work = async (): Promise<void> => {
-    for (const metadata of queue) {
-      if (failures.length >= MOST_FAILURES) return;
-      try {
-        await unless([404], rewrite(kind, metadata, options.client));
-        options.onProgress(++done, pending.length);
-      } catch (error) {
-        failures.push(`\n  ${keyOf(metadata)}: ${messageOf(error)}`);
-      }
+  const work = async (metadata: ObjectMeta): Promise<void> => {
+    if (failures.length >= MOST_FAILURES) return;
+    try {
+      await unless([404], rewrite(kind, metadata, options.client));
+      options.onProgress(++done, pending.length);
+    } catch (error) {
+      failures.push(`\n  ${keyOf(metadata)}: ${messageOf(error)}`);
     }
   };
-  await Promise.all(Array.from({ length: WORKERS }, work));
+  await pMap(pending, work, { concurrency: WORKERS });
   if (failures.length === 0) return;
   throw new InputError(
     `${pending.length - done} of ${pending.length} ${kind.plural} are not migrated, so storedVersions is unchanged. ` +

@@ -36,7 +36,10 @@ export class Denied extends Error {
 
   constructor(reason: string | readonly Violation[], { field }: { field?: string } = {}) {
     const violations = typeof reason !== 'string' ? reason : field === undefined ? [] : [{ field, message: reason }];
-    super(violations.map((one) => `${one.field}: ${one.message}`).join(', ') || String(reason));
+    super(
+      violations.map((one) => `${one.field}: ${one.message}`).join(', ') ||
+        (typeof reason === 'string' ? reason : 'denied'),
+    );
     this.violations = violations;
   }
 }

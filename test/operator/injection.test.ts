@@ -27,11 +27,7 @@ it("injects the framework's own services", async () => {
   const cluster = await start(Needy);
   const { client, log, clock, metrics, trigger } = cluster.resolve(Needy);
   expect([client instanceof KubeClient, clock.now()]).toEqual([true, cluster.now()]);
-  expect([log.info, metrics.counter, trigger.wake].map((method) => typeof method)).toEqual([
-    'function',
-    'function',
-    'function',
-  ]);
+  expect([typeof log.info, typeof metrics.counter, typeof trigger.wake]).toEqual(['function', 'function', 'function']);
   expect(() => trigger.wake(ConfigMap)).toThrow('No controller of this operator handles ConfigMap.');
 });
 

@@ -2,7 +2,7 @@ import { jsonEqual, stringifyJson } from '../../../lib/api/json.js';
 import { namedType } from '../../model/field-named-types.js';
 import type { FieldModel, ValueModel } from '../../model/field-types.js';
 import type { JsonSchema, ValidationRule } from '../../schema/json-schema.js';
-import { counted } from '../compat-report.js';
+import { counted } from '../../terminal.js';
 import { code, text } from './markdown.js';
 
 export const json = (value: unknown): string => code(stringifyJson(value));

@@ -18,10 +18,10 @@ const parents = k8s.makeInformer(config, '/apis/bench.example.com/v1/webapps', (
   custom.listClusterCustomObject(WEBAPPS),
 );
 const owned = [
-  ['ConfigMap', core, '/api/v1/configmaps'],
-  ['Deployment', apps, '/apis/apps/v1/deployments'],
-  ['Service', core, '/api/v1/services'],
-].map(([kind, api, path]) => {
+  { kind: 'ConfigMap', api: core, path: '/api/v1/configmaps' },
+  { kind: 'Deployment', api: apps, path: '/apis/apps/v1/deployments' },
+  { kind: 'Service', api: core, path: '/api/v1/services' },
+].map(({ kind, api, path }) => {
   const list = () => api[`list${kind}ForAllNamespaces`]({ labelSelector });
   return { kind, api, informer: k8s.makeInformer(config, path, list, labelSelector) };
 });

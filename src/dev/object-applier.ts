@@ -1,32 +1,12 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { stringifyJson } from '../../lib/api/json.js';
 import { wireKind, type AnyObject, type Kind } from '../../lib/api/kind.js';
 import { CustomResourceDefinition, Namespace } from '../../lib/api/kinds.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
 import { InputError, messageOf } from '../../lib/input-error.js';
-import { readObjects, sourceName } from '../files/read-objects.js';
+import type { FileObject } from '../files/read-files.js';
 import type { ForeignCrds } from '../testing/foreign-crds.js';
 import { builtInKinds } from '../testing/known-kinds.js';
 import { titleOf } from './tree.js';
-
-export interface FileObject {
-  readonly file: string;
-  readonly object: AnyObject;
-}
-
-/** The objects of a file, or of the YAML and JSON files directly in a folder. `onPath` hears of each before it is read. */
-export async function readFiles(path: string, onPath: (path: string) => void): Promise<FileObject[]> {
-  onPath(path);
-  const names = await readdir(path).catch(() => undefined);
-  const files = names?.filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name)).map((name) => join(path, name));
-  const found: FileObject[] = [];
-  for (const file of files?.sort() ?? [path]) {
-    onPath(file);
-    for (const object of await readObjects(file)) found.push({ file: sourceName(file), object });
-  }
-  return found;
-}
 
 /** Applies the objects of `-f`. One that has not changed in its file is left alone, so that kubectl's edits last. */
 export class ObjectApplier {
