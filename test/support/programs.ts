@@ -4,20 +4,27 @@ import { cacheFolder, programIn } from '../../src/testing/control-plane/cache.js
 import { installFromConda } from '../../src/testing/control-plane/conda.js';
 import { outputOf, run, type RunOptions } from './run.js';
 
-/** The path of a program: on the PATH, or else installed once from conda-forge. */
-export async function findProgram(name: string, condaPackage: string): Promise<string> {
-  const folder = cacheFolder(condaPackage);
+/** The programs that tests run beside the control plane, with their packages in conda-forge. */
+export const PROGRAMS = {
+  kubectl: 'kubernetes-client',
+  helm: 'kubernetes-helm',
+  kustomize: 'kustomize',
+  'redis-server': 'redis-server',
+};
+
+/** The path of a program: beside the control plane's, on the PATH, or else installed once from conda-forge. */
+export async function findProgram(name: string): Promise<string> {
+  const folder = cacheFolder(PROGRAMS[name]);
   const installed = () => programIn(join(folder, 'bin'), name);
-  const found = programOnPath(name) ?? installed();
+  const found = programIn(await findBinaries(), name) ?? programOnPath(name) ?? installed();
   if (found) return found;
-  if (!programOnPath('micromamba')) throw new Error(`This test needs ${name}. Put it, or micromamba, on the PATH.`);
-  await installFromConda(folder, [condaPackage]);
+  if (!programOnPath('micromamba')) throw new Error(`The tests need ${name}. Put it, or micromamba, on the PATH.`);
+  await installFromConda(folder, [PROGRAMS[name]]);
   return installed()!;
 }
 
 /** Runs the real kubectl and gives its standard output. A failure rejects with its standard error. */
 export async function kubectl(kubeconfig: string, args: string[], options?: RunOptions): Promise<string> {
-  const program = programIn(await findBinaries(), 'kubectl') ?? (await findProgram('kubectl', 'kubernetes-client'));
-  const cache = join(dirname(kubeconfig), 'kubectl-cache');
-  return outputOf(run(program, ['--kubeconfig', kubeconfig, '--cache-dir', cache, ...args], options));
+  const flags = ['--kubeconfig', kubeconfig, '--cache-dir', join(dirname(kubeconfig), 'kubectl-cache')];
+  return outputOf(run(await findProgram('kubectl'), [...flags, ...args], options));
 }

@@ -1,0 +1,4 @@
+import { Operator } from 'kindsmith';
+import { RedisController } from './redis.controller.js';
+
+export default new Operator({ name: 'redis', controllers: [RedisController] });
