@@ -51,7 +51,7 @@ export default new Operator({
 
 function manifest(name: string, domain: string): object {
   const ours = { ...ownPackage.dependencies, ...ownPackage.devDependencies };
-  const tools = ['@types/jest', '@types/node', 'jest', 'ts-jest', 'typescript'];
+  const tools = ['@types/jest', '@types/node', 'jest', 'reflect-metadata', 'ts-jest', 'typescript'];
   return {
     name,
     version: '0.1.0',

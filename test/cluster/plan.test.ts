@@ -1,11 +1,10 @@
 import { KubeClient } from 'kindsmith';
 import { ConfigMap, Deployment, Namespace, Secret } from 'kindsmith/kinds';
-import { writeFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sharedControlPlane } from '../../src/testing/control-plane/shared.js';
 import { edited, note, noteOperator, project } from '../cli/project.js';
 import { eventually } from '../support/eventually.js';
-import { kubectl } from '../support/programs.js';
+import { kubectl, signedInAs } from '../support/programs.js';
 import { runCli, startCli } from '../support/run.js';
 
 const [GROUP, NAMESPACE] = ['plan.example.com', 'plan'];
@@ -163,9 +162,7 @@ describe('against a cluster', () => {
     await k('create', 'serviceaccount', 'reviewer');
     await k('create', 'role', 'reader', '--verb=get,list', `--resource=configmaps,secrets,deployments,notes.${GROUP}`);
     await k('create', 'rolebinding', 'reader', '--role=reader', `--serviceaccount=${NAMESPACE}:reviewer`);
-    const config = JSON.parse(readFileSync(kubeconfig, 'utf8'));
-    config.users[0].user = { token: (await k('create', 'token', 'reviewer')).trim() };
-    writeFileSync(join(cwd, 'reviewer'), JSON.stringify(config));
+    await signedInAs(kubeconfig, NAMESPACE, 'reviewer', join(cwd, 'reviewer'));
     const result = await plan({ 'reader:1': 'reader:2' }, '--kubeconfig=reviewer', '--namespace', NAMESPACE);
     expect(changedLines(result)).toEqual(['-image: reader:1', '+image: reader:2']);
   });

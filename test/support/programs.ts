@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { findBinaries, programOnPath } from '../../src/testing/control-plane/binaries.js';
 import { cacheFolder, programIn } from '../../src/testing/control-plane/cache.js';
@@ -27,4 +28,13 @@ export async function findProgram(name: string): Promise<string> {
 export async function kubectl(kubeconfig: string, args: string[], options?: RunOptions): Promise<string> {
   const flags = ['--kubeconfig', kubeconfig, '--cache-dir', join(dirname(kubeconfig), 'kubectl-cache')];
   return outputOf(run(await findProgram('kubectl'), [...flags, ...args], options));
+}
+
+/** Writes a kubeconfig for a ServiceAccount to `path`, and gives that path. */
+export async function signedInAs(admin: string, namespace: string, account: string, path: string): Promise<string> {
+  const config = JSON.parse(readFileSync(admin, 'utf8'));
+  config.users[0].user = { token: (await kubectl(admin, ['create', 'token', account, '-n', namespace])).trim() };
+  config.contexts[0].context.namespace = namespace;
+  writeFileSync(path, JSON.stringify(config));
+  return path;
 }
