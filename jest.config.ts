@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import type { Config } from 'jest';
 
 const config: Config = {
@@ -14,6 +15,8 @@ const config: Config = {
   // jest runs CommonJS modules before ES modules, whatever the order of imports, and tsyringe needs this first.
   setupFiles: ['reflect-metadata'],
   globalSetup: '<rootDir>/src/testing/control-plane/global-setup.ts',
+  // Most of the time goes in waiting for other processes.
+  maxWorkers: Math.min(4, availableParallelism()),
   testTimeout: 60_000,
   // Concurrent tests mostly wait.
   maxConcurrency: 12,

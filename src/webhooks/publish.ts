@@ -66,11 +66,16 @@ export class Publisher {
    * look. Resolves after the first look, and goes on only if the operator has had webhooks.
    */
   async retire(clock: Clock, signal: AbortSignal): Promise<void> {
-    const live = await Promise.all(SORTS.map((kind) => unless([403], this.client.find(kind, this.name, { signal }))));
-    if (!live.some((one) => one && this.owns(one))) return;
-    await this.maintain([]);
-    // A replica of the earlier build puts them back for as long as it runs.
-    keepDoing('remove the webhooks of an earlier build', () => this.maintain([]), { clock, log: this.log, signal });
+    const remove = async (): Promise<boolean> => {
+      const live = await Promise.all(SORTS.map((kind) => unless([403], this.client.find(kind, this.name, { signal }))));
+      const had = live.some((one) => one && this.owns(one));
+      if (had) await this.maintain([]);
+      return had;
+    };
+    // A replica of the earlier build puts them back for as long as it runs. A failure here is no reason not to boot.
+    if (await remove().catch(() => true)) {
+      keepDoing('remove the webhooks of an earlier build', remove, { clock, log: this.log, signal });
+    }
   }
 
   /** Keeps the `caBundle` of a CRD's conversion webhook current. */

@@ -8,7 +8,7 @@ const INTERVAL = 60_000;
 /** Does a chore once a minute until `signal` aborts. A failure is logged, and waits for the next turn. */
 export function keepDoing(
   what: string,
-  chore: () => Promise<void>,
+  chore: () => Promise<unknown>,
   { clock, log, signal }: { clock: Clock; log: Logger; signal: AbortSignal },
 ): void {
   const loop = async (): Promise<never> => {

@@ -15,7 +15,8 @@ beforeAll(async () => {
   // From a copy with no scripts: npm 10 would build again, under the feet of the other tests.
   const { scripts: _, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   writeFileSync(join(unpacked, 'package.json'), JSON.stringify(manifest));
-  for (const file of ['LICENSE', ...manifest.files]) await cp(join(ROOT, file), join(unpacked, file), { recursive: true });
+  for (const file of ['LICENSE', ...manifest.files])
+    await cp(join(ROOT, file), join(unpacked, file), { recursive: true });
   const tarball = await npm('pack --silent', { cwd: unpacked });
   await extract({ file: join(unpacked, tarball.trim()), cwd: unpacked });
   const packed = (args, folder) =>
@@ -59,9 +60,7 @@ it('passes its tests under jest', async () => {
 }, 120_000);
 
 it('passes them under vitest', async () => {
-  const { numPassedTests, success } = JSON.parse(
-    await npm('exec --offline -- vitest run --globals --reporter=json'),
-  );
+  const { numPassedTests, success } = JSON.parse(await npm('exec --offline -- vitest run --globals --reporter=json'));
   expect(success).toBe(true);
   expect(numPassedTests).toBeGreaterThan(4);
 }, 120_000);

@@ -9,7 +9,7 @@ import { listen } from '../../../lib/http/listen.js';
 
 /**
  * A status code refuses the request. `reset` drops it, and `silence` leaves it unanswered. `lose` lets the server act
- * and drops the answer. `expire` asks for a version so old that the server itself answers 410.
+ * and drops the answer. `expire` ends a watch with 410.
  */
 export type Fault = number | 'reset' | 'silence' | 'lose' | 'expire';
 
@@ -25,6 +25,7 @@ export interface Seen {
   code?: number | undefined;
 }
 
+const EXPIRED = `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410, reason: 'Expired' } })}\n`;
 const PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+(?=\/))?\/([^/]+)(?:\/([^/]+))?(\/.+)?$/;
 
 /** Stands between an operator and the real API server, records the requests and spoils those that it is told to. */
@@ -48,6 +49,8 @@ export async function startProxy(adminKubeconfig: string, namespace: string) {
       response.writeHead(fault, fault === 429 ? { 'Retry-After': proxy.retryAfter } : {});
       return void response.end(JSON.stringify({ kind: 'Status', code: fault, message: 'Injected' }));
     }
+    // The server's own cache of a built-in kind may still reach back to the start.
+    if (fault === 'expire' && plural !== 'widgets') return void response.end(EXPIRED);
     if (fault === 'expire') url.searchParams.set('resourceVersion', '1');
     const authorization = `Bearer ${users[0].user.token}`;
     const upstream = request(
