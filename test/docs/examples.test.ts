@@ -1,19 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { examplesOf } from '../support/examples.js';
 import { ROOT, run } from '../support/run.js';
 import { scratchProject } from '../support/scratch.js';
 
 const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
   .filter((path) => path.endsWith('.md'))
   .map((path) => ({ path, text: readFileSync(join(ROOT, path), 'utf8') }));
-
-/** Each `ts` block is a module. One whose first line is `// name.ts` can be imported by the others of its page. */
-function examplesOf({ path, text }) {
-  return [...text.matchAll(/^ *```ts\n(.*?)^ *```/gms)].map(({ 1: code, index }) => {
-    const name = /^\s*\/\/ ([\w./-]+\.ts)\b/.exec(code)?.[1] ?? `line-${text.slice(0, index).split('\n').length}.ts`;
-    return [`${path}/${name}`, `${code}\nexport {};\n`];
-  });
-}
 
 function anchorsOf(text) {
   return [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -25,7 +18,7 @@ function anchorsOf(text) {
 }
 
 it('has only examples that type-check', async () => {
-  const examples = pages.flatMap(examplesOf);
+  const examples = pages.flatMap(({ path }) => examplesOf(path).map(([name, code]) => [`${path}/${name}`, code]));
   const names = examples.map(([name]) => name);
   expect(names.filter((name, index) => names.indexOf(name) < index)).toEqual([]);
   expect(names.length).toBeGreaterThan(10);

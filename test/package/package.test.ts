@@ -3,6 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
+import { writeFiles } from '../../src/files/write-files.js';
+import { examplesOf } from '../support/examples.js';
 import { outputOf, ROOT, run } from '../support/run.js';
 import { scratchFolder, scratchProject } from '../support/scratch.js';
 
@@ -27,6 +29,16 @@ beforeAll(async () => {
   await packed('create api --group apps --version v1 --kind WebApp', cwd);
   await npm(`install --prefer-offline --no-audit --no-fund --save-dev vitest@${manifest.devDependencies.vitest}`);
 
+  // The tutorial goes on in this project, and the other pages' tests run beside it.
+  const folders = {
+    'docs/tutorial.md': '',
+    'README.md': 'src/readme',
+    'docs/testing.md': 'src/testing',
+    'docs/versions.md': 'src/versions',
+  };
+  for (const [page, folder] of Object.entries(folders)) {
+    await writeFiles(join(cwd, folder), Object.fromEntries(examplesOf(page)), { overwrite: true });
+  }
   await kindsmith('create api --group apps --version v1 --kind Tenant --cluster-scoped');
   await kindsmith('create webhook --kind WebApp');
   await kindsmith('create webhook --kind WebApp --spoke v1alpha1');
@@ -56,13 +68,13 @@ it('type-checks', async () => {
 it('passes its tests under jest', async () => {
   const { numPassedTests, success } = JSON.parse(await npm('test --silent -- --json'));
   expect(success).toBe(true);
-  expect(numPassedTests).toBeGreaterThan(4);
+  expect(numPassedTests).toBeGreaterThan(10);
 }, 120_000);
 
 it('passes them under vitest', async () => {
   const { numPassedTests, success } = JSON.parse(await npm('exec --offline -- vitest run --globals --reporter=json'));
   expect(success).toBe(true);
-  expect(numPassedTests).toBeGreaterThan(4);
+  expect(numPassedTests).toBeGreaterThan(10);
 }, 120_000);
 
 it('runs the operator, and gives its manifests', async () => {
