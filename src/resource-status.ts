@@ -1,5 +1,6 @@
 import type { Condition } from '../lib/api/conditions.js';
 import { Field } from './decorators/field.js';
+import { OWN_PATTERNS } from './schema/own-patterns.js';
 
 /**
  * A status with the standard `conditions` and `observedGeneration`, which the controller keeps up to date.
@@ -31,15 +32,14 @@ export class ResourceStatus {
           type: 'string',
           minLength: 1,
           maxLength: 1024,
-          pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$',
+          pattern: OWN_PATTERNS.reason,
         },
         status: { description: 'Whether the condition holds.', type: 'string', enum: ['True', 'False', 'Unknown'] },
         type: {
           description: 'The name of the condition: Ready, or example.com/Ready.',
           type: 'string',
           maxLength: 316,
-          pattern:
-            '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$',
+          pattern: OWN_PATTERNS.conditionType,
         },
       },
     },

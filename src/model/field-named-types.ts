@@ -1,6 +1,7 @@
 import { own } from '../../lib/api/json.js';
 import { mapSubschemas, storedForm } from '../crd/stored-form.js';
 import type { JsonSchema } from '../schema/json-schema.js';
+import { OWN_PATTERNS } from '../schema/own-patterns.js';
 import { KUBERNETES_SCHEMAS } from './kubernetes-schemas.js';
 
 const INT_OR_STRING: JsonSchema = {
@@ -14,10 +15,9 @@ export const NAMED_TYPES = {
   'int-or-string': INT_OR_STRING,
   quantity: {
     ...INT_OR_STRING,
-    pattern:
-      '^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$',
+    pattern: OWN_PATTERNS.quantity,
   },
-  duration: { type: 'string', format: 'duration', pattern: '^(0|([0-9]+(\\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$' },
+  duration: { type: 'string', format: 'duration', pattern: OWN_PATTERNS.duration },
   time: { type: 'string', format: 'date-time' },
 } satisfies Record<string, JsonSchema>;
 

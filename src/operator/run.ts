@@ -1,5 +1,6 @@
 import { exitAfter } from './exit.js';
 import { addRunFlags, startOptionsOf, type RunFlags } from './flags.js';
+import { keepHeapSmall } from './heap.js';
 import type { StartOptions } from './options.js';
 
 /** An `Operator`, which imports this module. */
@@ -21,9 +22,9 @@ export async function runProcess(operator: Runnable, options: StartOptions): Pro
   // An operator with no controller has no watch to keep the process alive.
   const alive = setInterval(() => {}, 2 ** 30);
   try {
-    await (
-      await operator.start(options)
-    ).stopped;
+    keepHeapSmall();
+    const { stopped } = await operator.start(options);
+    await stopped;
   } catch (error) {
     if (!signalled) throw error;
   } finally {

@@ -217,16 +217,12 @@ export class OperatorRuntime implements Runtime {
       model: crd,
       desired: webhooks?.configure(generateCrd(crd)) ?? generateCrd(crd),
     }));
-    await publishCrds(crds, {
-      ...shared,
-      operator: model.name,
-      write: options.publishCrds ?? true,
-      signal: this.leaving.signal,
-    });
+    const { signal } = this.leaving;
+    await publishCrds(crds, { ...shared, operator: model.name, write: options.publishCrds ?? true, signal });
     await webhooks?.publish();
     // Whoever brings the connection, as the test kit does, also clears up after an earlier build.
     if (!webhooks && !options.connection)
-      await new Publisher(model.name, this.plainClient, log).retire(this.watchClock, this.leaving.signal);
+      await new Publisher(model.name, this.plainClient, log).retire(this.watchClock, signal);
     // Filling the caches may need our conversion webhook, which its Service reaches only in a pod that is ready.
     this.ready = webhooks !== undefined;
   }

@@ -7,6 +7,7 @@ import { takeOverChildren } from './moved.js';
 import { Requeue } from './outcomes.js';
 import { reconcileChildren, type Children } from './owned.js';
 import type { Pass } from './pass.js';
+import { watchStatusReads } from './status-reads.js';
 
 /** What the steps of a pass found. */
 export interface Findings extends Children {
@@ -25,9 +26,10 @@ export async function reconcile(pass: Pass): Promise<Findings> {
   if (violations.length > 0) return { problems: [], unready: [], violations };
   if (model.onFinalize.length > 0) await parent.addFinalizer();
   if (pass.owner.shard) await takeOverChildren(pass);
-  const statusReads = watchStatusReads(pass);
+  const statusReads =
+    model.onReconcile.length > 0 && model.owns.length > 0 ? watchStatusReads(parent.instance) : undefined;
   let children = await reconcileChildren(pass);
-  const statusRead = statusReads?.() ? { value: parent.encodedStatus() } : undefined;
+  const statusRead = statusReads?.read ? { value: parent.encodedStatus() } : undefined;
   const handled = await runHandlers(pass, model.onReconcile);
   if (statusRead && !jsonEqual(statusRead.value, parent.encodedStatus())) children = await reconcileChildren(pass);
   return { ...handled, problems: [...children.problems, ...handled.problems], unready: children.unready };
@@ -40,22 +42,6 @@ export async function validate({ parent, model, memory }: Pass): Promise<Violati
   const violations = await model.resource.validate(parent.wire);
   if (violations.length === 0) memory.validGeneration = generation;
   return violations;
-}
-
-/** Gives a function that tells whether `status` has been looked at since. */
-function watchStatusReads({ parent: { instance }, model }: Pass): (() => boolean) | undefined {
-  if (model.onReconcile.length === 0 || model.owns.length === 0) return undefined;
-  let { status } = instance;
-  let read = false;
-  Object.defineProperty(instance, 'status', {
-    get: () => ((read = true), status),
-    set(value: typeof status) {
-      status = value;
-    },
-    enumerable: true,
-    configurable: true,
-  });
-  return () => read;
 }
 
 /** Runs methods in order, up to the first that throws. */

@@ -2,6 +2,7 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../../lib/input-error.js';
 import { Recent } from '../../lib/recent.js';
+import { OWN_PATTERNS } from './own-patterns.js';
 
 const compiled = new Recent<string, RE2JS>(1000);
 
@@ -14,6 +15,8 @@ export function compilePattern(pattern: string): RE2JS {
 
 /** Why the API server would refuse `pattern`, or `undefined` if it would not. */
 export function patternProblem(pattern: string): string | undefined {
+  // Nearly every operator has these, and many have no other, so they never need the compiler.
+  if (Object.values(OWN_PATTERNS).includes(pattern)) return undefined;
   try {
     compilePattern(pattern);
     return undefined;

@@ -4,6 +4,7 @@ import { get, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { KubeConfig } from '@kubernetes/client-node';
 import { loadAll } from 'js-yaml';
+import pMap from 'p-map';
 import type { AnyObject, Kind } from '../../lib/api/kind.js';
 import { CustomResourceDefinition } from '../../lib/api/kinds.js';
 import { KubeClient } from '../../lib/client/kube-client.js';
@@ -68,12 +69,6 @@ export async function startCluster(trial: Trial) {
 }
 
 /** The results of `count` requests, with as many in flight as keep the server busy. */
-export async function inParallel<T>(count: number, request: (index: number) => Promise<T>): Promise<T[]> {
-  const results: T[] = [];
-  let next = 0;
-  const worker = async () => {
-    for (let index = next++; index < count; index = next++) results[index] = await request(index);
-  };
-  await Promise.all(Array.from({ length: IN_FLIGHT }, worker));
-  return results;
+export function inParallel<T>(count: number, request: (index: number) => Promise<T>): Promise<T[]> {
+  return pMap(Array(count).keys(), (index) => request(index), { concurrency: IN_FLIGHT });
 }

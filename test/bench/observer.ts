@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { unless } from '../../lib/api/api-error.js';
 import type { Kind, KubeObject } from '../../lib/api/kind.js';
 import type { KubeClient } from '../../lib/client/kube-client.js';
 import type { WatchEvent } from '../../lib/client/options.js';
@@ -10,7 +11,7 @@ type Test = (now: any, type: WatchEvent<KubeObject>['type'], given: Named) => bo
 /** Follows what happens to a kind from now on. It is one watch and no polling, to leave the cores to the contender. */
 export async function observe(trial: Trial, client: KubeClient, kind: Kind) {
   const latest = new Map<string, WatchEvent<KubeObject>>();
-  const changes = new EventEmitter();
+  const changes = new EventEmitter().setMaxListeners(0);
   const ending = new AbortController();
   const { signal } = ending;
   trial.defer(() => ending.abort());
@@ -18,11 +19,19 @@ export async function observe(trial: Trial, client: KubeClient, kind: Kind) {
   let { resourceVersion } = (await client.pages(kind, { pageSize: 1 }).next()).value;
   async function follow(): Promise<void> {
     while (!signal.aborted) {
-      await client.watch(kind, { resourceVersion, signal }, (event) => {
+      const watch = client.watch(kind, { resourceVersion, signal }, (event) => {
         resourceVersion = event.object.metadata.resourceVersion;
         latest.set(event.object.metadata.name, event);
         changes.emit(event.object.metadata.name);
       });
+      // The server's cache of a new kind can begin later than our list.
+      if (
+        !(await unless(
+          [410],
+          watch.then(() => true),
+        ))
+      )
+        resourceVersion = undefined;
     }
   }
   follow().catch((error) => signal.aborted || trial.fail(error));

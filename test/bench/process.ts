@@ -42,7 +42,8 @@ export function launch(trial: Trial, [program, ...args]: string[], options: RunO
       do {
         before = cpuSeconds(pid);
         await sleep(1000);
-      } while (cpuSeconds(pid) - before > 0.015);
+        // A profiler never rests.
+      } while (cpuSeconds(pid) - before > (trial.nodeFlags.length > 0 ? 0.15 : 0.015));
     },
   };
 }

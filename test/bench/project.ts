@@ -7,10 +7,11 @@ import type { Trial } from './scenario.js';
 export const BENCH = join(ROOT, 'test/bench');
 export { CLI };
 
-/** A user's project, which holds a copy of operators/ and has this build of kindsmith installed. */
+/** A user's project, which holds a copy of operators/ and of the samples, and has this build of kindsmith installed. */
 export const PROJECT = mkdtempSync(join(tmpdir(), 'kindsmith-bench-'));
 process.on('exit', () => rmSync(PROJECT, { recursive: true, force: true }));
 cpSync(join(BENCH, 'operators'), PROJECT, { recursive: true });
+cpSync(join(ROOT, 'samples'), PROJECT, { recursive: true });
 writeFileSync(join(PROJECT, 'package.json'), JSON.stringify({ type: 'module' }));
 writeFileSync(
   join(PROJECT, 'tsconfig.json'),

@@ -99,10 +99,11 @@ export const plan: Scenario = {
     await handled(await seed(trial.size));
     await operator.stop();
     const cli = (...args: string[]) => node(trial, CLI, ...args, '--kubeconfig', cluster.kubeconfig);
-    const planned = async () => (await cli('plan', variant('port.ts', '8080', '9090'))).match(/targetPort: 9090/g);
+    const planned = () =>
+      assert.rejects(cli('plan', variant('port.ts', '8080', '9090')), new RegExp(`: ${trial.size} to update\\.\\n`));
     const checked = () => assert.rejects(cli('check', variant('bound.ts', '@Min(0)', '@Min(3)')), /app-\d/);
     return {
-      'plan, s': await timed(async () => assert.equal((await planned())?.length, trial.size)),
+      'plan, s': await timed(planned),
       'check, s': await timed(checked),
     };
   },

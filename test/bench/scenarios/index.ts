@@ -3,6 +3,7 @@ import { crds, dev, plan, schema } from './commands.js';
 import { explore, kit, kitScale } from './kit.js';
 import { accounts, children, kinds } from './shapes.js';
 import { converge, large, latency, restart, scale, unrelated, writes } from './webapp.js';
+import { admission, conversion } from './webhooks.js';
 
 /** In the order in which they run and are reported. */
 export const SCENARIOS: Scenario[] = [
@@ -16,6 +17,8 @@ export const SCENARIOS: Scenario[] = [
   children,
   kinds,
   accounts,
+  admission,
+  conversion,
   crds,
   schema,
   plan,

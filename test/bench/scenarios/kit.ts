@@ -1,13 +1,9 @@
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 import { startControlPlane } from '../../../src/testing/control-plane/control-plane.js';
-import { ROOT } from '../../support/run.js';
-import { node, PROJECT } from '../project.js';
+import { node } from '../project.js';
 import { linear, percentile, timed, type Scenario, type Trial } from '../scenario.js';
 
 /** Runs a test of operators/kit.ts again and again in one process. Warm is the median of the later half. */
 async function timeTest(trial: Trial, test: string, times: number) {
-  cpSync(join(ROOT, 'samples/hello-app'), join(PROJECT, 'hello-app'), { recursive: true });
   const seconds: number[] = JSON.parse(
     await node(trial, '--import=@oxc-node/core/register', 'kit.ts', test, String(times)),
   );
