@@ -2,6 +2,7 @@ import { isInteger, parse as parseLossless, stringify as stringifyLossless } fro
 
 export type JsonObject = Record<string, unknown>;
 
+const PLAIN_DEPTH = 100;
 const WIDE_INTEGER = /[:,[]\s*-?\d{16}/;
 
 /** `JSON.parse`, except that an integer too wide for a double becomes a `bigint` instead of being rounded. */
@@ -24,7 +25,24 @@ export function stringifyJson(value: unknown): string {
 
 /** A deep copy as it would arrive over the wire: no `undefined`, no classes, dates as text. */
 export function cloneJson<T>(value: T): T {
-  return value === undefined ? value : parseJson<T>(stringifyJson(value));
+  return copy(value, 0) as T;
+}
+
+/** Plain data is copied directly, so that long strings are shared. The rest, and so a cycle, goes through text. */
+function copy(value: unknown, depth: number): unknown {
+  if (typeof value === 'string' || typeof value === 'boolean' || value === null || value === undefined) return value;
+  if (typeof value === 'number' && Math.abs(value) < 1e15) return value || 0;
+  if (depth < PLAIN_DEPTH && Array.isArray(value)) return Array.from(value, (item) => copy(item, depth + 1) ?? null);
+  if (depth < PLAIN_DEPTH && isObject(value) && value.constructor === Object && value.toJSON === undefined) {
+    const result: JsonObject = {};
+    for (const key of Object.keys(value)) {
+      const field = copy(value[key], depth + 1);
+      if (field !== undefined) setOwn<unknown>(result, key, field);
+    }
+    return result;
+  }
+  const text: string | undefined = stringifyJson(value);
+  return text && parseJson(text);
 }
 
 export function isObject(value: unknown): value is JsonObject {

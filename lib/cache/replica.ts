@@ -73,7 +73,7 @@ export class Replica {
     if (!isNewer(version, this.leads.get(key)?.version ?? held?.metadata.resourceVersion ?? '')) return;
     if (!selected && !held) return;
     this.leads.set(key, { version });
-    if (selected) this.store.set(object);
+    if (selected) this.store.set(object, false, held);
     else this.store.delete(key);
   }
 

@@ -72,10 +72,10 @@ export class Store {
     return { ...object, metadata: { ...object.metadata, managedFields: kept?.length ? kept : undefined } };
   }
 
-  set(object: AnyObject, initial = false): void {
+  /** Whoever has just read what is held can pass it as `before`. */
+  set(object: AnyObject, initial = false, before = this.get(keyOf(object.metadata))): void {
     const key = keyOf(object.metadata);
     const after = this.trim(object);
-    const before = this.get(key);
     if (before && before.metadata.resourceVersion === after.metadata.resourceVersion) return;
     this.texts.set(key, stringifyJson(after));
     this.announce({ key, before, after, initial });

@@ -99,7 +99,7 @@ interface Job {
 
 async function planParent({ surroundings, key, read }: Job, cluster: KubeClient | undefined): Promise<ParentPlan[]> {
   const writer = new Recorder(cluster);
-  const pass = new Pass({ ...surroundings, writer }, key, read, (uid) => new Memory(uid));
+  const pass = new Pass({ ...surroundings, writer }, key, read(), (uid) => new Memory(uid));
   const { model, parent, secrets } = pass;
   const { name, namespace, deletionTimestamp } = parent.wire.metadata;
   if (deletionTimestamp || !handles(model, parent.instance)) return [];

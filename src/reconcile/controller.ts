@@ -165,8 +165,8 @@ export class RunningController {
     const { parents } = this.surroundings.sources;
     if (this.memories.get(key)?.unsure) await parents.refresh(key);
     if (this.killed) return { outcome: 'gone' };
-    const read = parents.store.snapshot(key);
-    const pass = read && new Pass(this.surroundings, key, read, (uid) => this.memoryOf(key, uid));
+    const wire = parents.store.get(key);
+    const pass = wire && new Pass(this.surroundings, key, wire, (uid) => this.memoryOf(key, uid));
     if (!pass || !handles(pass.model, pass.parent.instance)) {
       this.forget(key);
       return { outcome: 'gone' };

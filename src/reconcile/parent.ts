@@ -32,19 +32,18 @@ export class Parent {
   private readonly storedReady: Condition | undefined;
   private finalizerAdded: Promise<void> | undefined;
 
-  /** `read` gives a new copy of the object on each call. */
   constructor(
     private readonly model: ControllerModel,
-    read: () => AnyObject,
+    wire: AnyObject,
     private readonly client: KubeClient,
     private readonly clock: Clock,
   ) {
     this.kind = wireKind(model.kind);
-    this.wire = this.live = read();
+    this.wire = this.live = wire;
     try {
-      this.instance = model.kind.decode?.(read()) ?? read();
+      this.instance = model.kind.decode?.(cloneJson(wire)) ?? cloneJson(wire);
     } catch (error) {
-      this.instance = read();
+      this.instance = cloneJson(wire);
       this.undecodable = { field: 'spec', message: messageOf(error) };
     }
     // Where status is ours, its defaults are worth writing too.

@@ -66,14 +66,14 @@ export class Pass implements PassScope {
   constructor(
     readonly surroundings: Surroundings,
     readonly key: string,
-    read: () => AnyObject,
+    wire: AnyObject,
     recall: (uid: string | undefined) => Memory,
   ) {
     const { operator, model, sources, client, clock, log, writer } = surroundings;
     this.model = model;
     this.client = client;
     this.writer = writer;
-    this.parent = new Parent(model, read, client, clock);
+    this.parent = new Parent(model, wire, client, clock);
     const { metadata } = this.parent.wire;
     this.memory = recall(metadata.uid);
     this.owner = { operator, controller: model.name, shard: sources.shardLabel, kind: model.kind, metadata };

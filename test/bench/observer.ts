@@ -24,10 +24,10 @@ export async function observe(trial: Trial, client: KubeClient, kind: Kind) {
         latest.set(event.object.metadata.name, event);
         changes.emit(event.object.metadata.name);
       });
-      // The server's cache of a new kind can begin later than our list.
+      // The server's cache of a new kind can be ahead of our list, or behind it.
       if (
         !(await unless(
-          [410],
+          [410, 504],
           watch.then(() => true),
         ))
       )

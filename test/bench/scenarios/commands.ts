@@ -101,7 +101,8 @@ export const plan: Scenario = {
     const cli = (...args: string[]) => node(trial, CLI, ...args, '--kubeconfig', cluster.kubeconfig);
     const planned = () =>
       assert.rejects(cli('plan', variant('port.ts', '8080', '9090')), new RegExp(`: ${trial.size} to update\\.\\n`));
-    const checked = () => assert.rejects(cli('check', variant('bound.ts', '@Min(0)', '@Min(3)')), /app-\d/);
+    const checked = () =>
+      assert.rejects(cli('check', variant('bound.ts', '@Min(0)\n  replicas = 1', '@Min(3) replicas = 3')), /app-\d/);
     return {
       'plan, s': await timed(planned),
       'check, s': await timed(checked),
