@@ -66,7 +66,7 @@ it(
     );
     let requests = 0;
     const spoil = ({ verb, resource }) => {
-      const fault = /^custom/.test(resource) ? undefined : faults[requests++ % faults.length];
+      const fault = resource === CustomResourceDefinition.plural ? undefined : faults[requests++ % faults.length];
       return verb === 'watch' && fault === 'lose' ? 'expire' : fault;
     };
     proxy.fault = spoil;

@@ -27,7 +27,9 @@ export const processFaults = {
     const { spawn, put, converged, proxy, list } = scene;
     const running = spawn(proxy);
     await reconciling(running);
-    proxy.fault = ({ verb, resource }) => void (verb === 'write' && resource === 'secrets' && running.child.kill());
+    proxy.fault = ({ verb, resource }) => {
+      if (verb === 'write' && resource === 'secrets') running.child.kill();
+    };
     await put('a');
     expect((await running.ended).code).toBe(0);
     await converged(0);
