@@ -41,8 +41,7 @@ function copy(value: unknown, depth: number): unknown {
     }
     return result;
   }
-  const text: string | undefined = stringifyJson(value);
-  return text && parseJson(text);
+  return parseJson<JsonObject>(stringifyJson({ value })).value;
 }
 
 export function isObject(value: unknown): value is JsonObject {

@@ -89,7 +89,8 @@ it(
       notePasswords,
       async () => {
         runtime.kill();
-        runtime = await boot(options);
+        // A boot that cannot reach the server ends, and the kubelet would try again.
+        runtime = await eventually(() => boot(options));
       },
     ];
     const steps = random(fc.tuple(fc.constantFrom(...actions), fc.constantFrom(...names), fc.nat(99)), 400);

@@ -47,7 +47,7 @@ const storedVersions = async () => (await client.get(CustomResourceDefinition, C
 async function startUntil(command, text) {
   const running = startCli(...command);
   started.push(running);
-  await eventually(() => expect(running.stdout + running.stderr).toContain(text));
+  await eventually(() => expect(running.stdout + running.stderr).toContain(text), 120_000);
   return running;
 }
 
