@@ -16,3 +16,26 @@ export abstract class Logger {
 }
 
 export const silentLogger: Logger = { debug() {}, info() {}, warn() {}, error() {}, child: () => silentLogger };
+
+export type Level = 'debug' | 'info' | 'warn' | 'error';
+
+/** A logger that treats every level alike. */
+export abstract class LevelledLogger extends Logger {
+  debug(message: string, fields?: LogFields): void {
+    this.write('debug', message, fields);
+  }
+
+  info(message: string, fields?: LogFields): void {
+    this.write('info', message, fields);
+  }
+
+  warn(message: string, fields?: LogFields): void {
+    this.write('warn', message, fields);
+  }
+
+  error(message: string, fields?: LogFields): void {
+    this.write('error', message, fields);
+  }
+
+  protected abstract write(level: Level, message: string, fields: LogFields | undefined): void;
+}

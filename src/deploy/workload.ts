@@ -4,7 +4,7 @@ import type { OperatorModel } from '../model/types.js';
 import { WEBHOOK_PORT } from '../webhooks/names.js';
 import { manifest, operatorLabels } from './manifest.js';
 
-export const HEALTH_PORT = 8081;
+const HEALTH_PORT = 8081;
 export const METRICS_PORT = 8443;
 /** Where OLM mounts its certificate, and so where we mount cert-manager's. */
 export const CERT_DIR = '/tmp/k8s-webhook-server/serving-certs';

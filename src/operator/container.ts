@@ -13,7 +13,7 @@ import { Context } from '../reconcile/context.js';
 import type { Provider, ProviderScope, Token } from './provider.js';
 
 /** The token under which a container holds the operator's model. */
-export const MODEL = Symbol.for('kindsmith.model');
+const MODEL = Symbol.for('kindsmith.model');
 
 type Recipe = Exclude<Provider, Injectable>;
 

@@ -1,10 +1,8 @@
 import { isNativeError } from 'node:util/types';
 import colors from 'picocolors';
 import { pino, type DestinationStream, type Logger as Pino } from 'pino';
-import { Logger, type LogFields } from '../../lib/logger.js';
+import { LevelledLogger, type Level, type LogFields, type Logger } from '../../lib/logger.js';
 import type { LogLevel } from './options.js';
-
-type Level = Exclude<LogLevel, 'silent'>;
 
 /** What a terminal would obey, or a reader take for a new line: control, separator and direction characters. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -26,7 +24,7 @@ export function createLogger(
 }
 
 /** Each pass makes a child and most log nothing, so fields are not serialised until a line needs them. */
-class PinoLogger extends Logger {
+class PinoLogger extends LevelledLogger {
   constructor(
     private readonly sink: Pino,
     private readonly bound: LogFields,
@@ -34,27 +32,11 @@ class PinoLogger extends Logger {
     super();
   }
 
-  debug(message: string, fields?: LogFields): void {
-    this.write('debug', message, fields);
-  }
-
-  info(message: string, fields?: LogFields): void {
-    this.write('info', message, fields);
-  }
-
-  warn(message: string, fields?: LogFields): void {
-    this.write('warn', message, fields);
-  }
-
-  error(message: string, fields?: LogFields): void {
-    this.write('error', message, fields);
-  }
-
   child(fields: LogFields): Logger {
     return new PinoLogger(this.sink, { ...this.bound, ...fields });
   }
 
-  private write(level: Level, message: string, fields: LogFields | undefined): void {
+  protected write(level: Level, message: string, fields: LogFields | undefined): void {
     if (!this.sink.isLevelEnabled(level)) return;
     const line: LogFields = {};
     for (const [name, value] of Object.entries({ ...this.bound, ...fields })) {

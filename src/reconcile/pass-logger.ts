@@ -1,11 +1,11 @@
 import { inspect } from 'node:util';
 import { isNativeError } from 'node:util/types';
-import { Logger, type LogFields } from '../../lib/logger.js';
+import { LevelledLogger, type Level, type LogFields, type Logger } from '../../lib/logger.js';
 import { currentPass, type PassScope } from './current-pass.js';
 import type { Secrets } from './secrets.js';
 
 /** Adds the fields of a pass to each line, and keeps the Secrets that it has seen out. */
-export class PassLogger extends Logger {
+export class PassLogger extends LevelledLogger {
   /** Without `pass`, it is whichever pass is calling. */
   constructor(
     private readonly sink: Logger,
@@ -15,27 +15,11 @@ export class PassLogger extends Logger {
     super();
   }
 
-  debug(message: string, fields?: LogFields): void {
-    this.write('debug', message, fields);
-  }
-
-  info(message: string, fields?: LogFields): void {
-    this.write('info', message, fields);
-  }
-
-  warn(message: string, fields?: LogFields): void {
-    this.write('warn', message, fields);
-  }
-
-  error(message: string, fields?: LogFields): void {
-    this.write('error', message, fields);
-  }
-
   child(fields: LogFields): Logger {
     return new PassLogger(this.sink, this.pass, { ...this.bound, ...fields });
   }
 
-  private write(level: 'debug' | 'info' | 'warn' | 'error', message: string, given: LogFields | undefined): void {
+  protected write(level: Level, message: string, given: LogFields | undefined): void {
     const pass = this.pass ?? currentPass();
     const fields = { ...this.bound, ...given };
     if (pass && !pass.secrets.isEmpty) {

@@ -19,7 +19,7 @@ export type Keyword<T> = (value: T) => Fault | undefined | false;
 const REQUIRED: Fault = { reason: 'FieldValueRequired', message: () => 'Required value' };
 
 /** The type of a value, as a schema names it. */
-export function typeOf(value: unknown): string {
+function typeOf(value: unknown): string {
   if (typeof value === 'object') return value === null ? 'null' : Array.isArray(value) ? 'array' : 'object';
   if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? 'integer' : 'number';
   return Number.isInteger(value) && Math.abs(value as number) < 2 ** 63 ? 'integer' : typeof value;
