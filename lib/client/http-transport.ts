@@ -37,6 +37,8 @@ interface Call {
 /** HTTP/1.1 with keep-alive, which costs the API server and us less than HTTP/2. */
 export class HttpTransport implements Transport {
   private readonly bulk = new Lane(64);
+  /** Enough to keep a server busy. More would only lengthen its queue, in which every other request waits too. */
+  private readonly background = new Lane(16);
   /** Apart, so that a leader never loses its Lease by waiting behind its own writes. */
   private readonly leases = new Lane(4);
   private readonly watches = new Lane(Infinity);
@@ -89,8 +91,7 @@ export class HttpTransport implements Transport {
 
   /** Repeats a request only where the server is known not to have acted on it, or where it changes nothing. */
   private async attempts(call: Call): Promise<string> {
-    const { kind, verb } = call.request;
-    const lane = call.onLine ? this.watches : kind.plural === 'leases' && verb !== 'patch' ? this.leases : this.bulk;
+    const lane = this.laneOf(call.request);
     let throttled = 0;
     let renewed = false;
     let reconnected = false;
@@ -113,6 +114,12 @@ export class HttpTransport implements Transport {
       }
       if (pause > 0) await wait<void>(call, (done) => timer(pause, done));
     }
+  }
+
+  private laneOf({ kind, verb, background }: ApiRequest): Lane {
+    if (verb === 'watch') return this.watches;
+    if (background) return this.background;
+    return kind.plural === 'leases' && verb !== 'patch' ? this.leases : this.bulk;
   }
 
   private loadCredentials(call: Call): Promise<Access> {

@@ -18,6 +18,8 @@ export interface ApiRequest {
   patchType?: PatchType | undefined;
   /** Asks for `PartialObjectMetadata`. */
   metadataOnly?: boolean | undefined;
+  /** Nobody is waiting to see it, so it gives way to other requests. */
+  background?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 

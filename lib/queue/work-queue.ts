@@ -10,7 +10,7 @@ export interface QueueOptions {
   concurrency: number;
   clock: Clock;
   /** Never rejects. `waited` is the time that the key spent in the queue, in milliseconds. */
-  work(key: string, waited: number): Promise<void>;
+  work(key: string, waited: number, lane: Lane): Promise<void>;
   onAdd?(): void;
 }
 
@@ -133,11 +133,11 @@ export class WorkQueue {
     return undefined;
   }
 
-  private async run({ key, since }: Ticket): Promise<void> {
+  private async run({ key, since, lane }: Ticket): Promise<void> {
     this.waiting.delete(key);
     this.cancelTimer(key);
     this.running.set(key, undefined);
-    await this.options.work(key, this.options.clock.monotonic() - since);
+    await this.options.work(key, this.options.clock.monotonic() - since, lane);
     const again = this.running.get(key);
     this.running.delete(key);
     if (again) this.add(key, again);

@@ -16,6 +16,7 @@ export function guarded(inner: Transport, mayWrite: () => void, halted: AbortSig
       ours.throwIfAborted();
       request = {
         ...request,
+        background: pass?.background,
         signal: request.signal && request.signal !== ours ? AbortSignal.any([request.signal, ours]) : ours,
       };
     }

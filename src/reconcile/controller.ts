@@ -3,7 +3,7 @@ import { keyOf, type AnyObject, type Kind, type ObjectKey } from '../../lib/api/
 import type { Change } from '../../lib/cache/store.js';
 import { messageOf } from '../../lib/input-error.js';
 import { backoff } from '../../lib/queue/backoff.js';
-import { WorkQueue } from '../../lib/queue/work-queue.js';
+import { WorkQueue, type Lane } from '../../lib/queue/work-queue.js';
 import type { ControllerMeter, PassResult, RuntimeMetrics } from '../operator/metrics.js';
 import type { PassReport } from '../operator/options.js';
 import { conclude, type Conclusion } from './conclude.js';
@@ -14,7 +14,7 @@ import { parentKeyOf } from './marks.js';
 import { Memory } from './memory.js';
 import { Pass, type Surroundings } from './pass.js';
 import { reconcile, type Findings } from './reconcile.js';
-import { handles, isNews, parentKeys } from './waking.js';
+import { handles, isNews, parentKeys, wasEdited } from './waking.js';
 import type { Interest, Watched } from './watched.js';
 
 const tracer = trace.getTracer('kindsmith');
@@ -47,7 +47,7 @@ export class RunningController {
     this.queue = new WorkQueue({
       concurrency,
       clock,
-      work: (key, waited) => outsidePass(() => this.work(key, waited)),
+      work: (key, waited, lane) => outsidePass(() => this.work(key, waited, lane)),
       onAdd: () => this.meter.added(),
     });
     sources.parents.store.onChange((change) => this.onParent(change));
@@ -92,7 +92,7 @@ export class RunningController {
     // Our status write can only be told from news where every change counts as news.
     if (running && before && !this.surroundings.model.reportsStatus)
       running.parentVersions.push(after.metadata.resourceVersion);
-    else this.queue.add(key, initial ? 'backlog' : 'live');
+    else this.queue.add(key, initial && !wasEdited(after) ? 'backlog' : 'live');
   }
 
   private onChild(kind: Kind, { key, before, after, initial }: Change): void {
@@ -140,13 +140,13 @@ export class RunningController {
     }
   }
 
-  private async work(key: string, waited: number): Promise<void> {
+  private async work(key: string, waited: number, lane: Lane): Promise<void> {
     const { model, clock, log } = this.surroundings;
     const began = clock.monotonic();
     this.meter.started(waited / 1000);
     let conclusion: Conclusion;
     try {
-      conclusion = await this.visit(key);
+      conclusion = await this.visit(key, lane);
     } catch (error) {
       log.error('The pass failed', { controller: model.name, object: key, error });
       const setbacks = (this.memories.get(key) ?? { setbacks: 0 }).setbacks++;
@@ -161,12 +161,12 @@ export class RunningController {
     this.onPass?.({ controller: model.name, kind: model.kind, namespace, name, outcome, error });
   }
 
-  private async visit(key: string): Promise<Conclusion> {
+  private async visit(key: string, lane: Lane): Promise<Conclusion> {
     const { parents } = this.surroundings.sources;
     if (this.memories.get(key)?.unsure) await parents.refresh(key);
     if (this.killed) return { outcome: 'gone' };
     const wire = parents.store.get(key);
-    const pass = wire && new Pass(this.surroundings, key, wire, (uid) => this.memoryOf(key, uid));
+    const pass = wire && new Pass(this.surroundings, key, wire, (uid) => this.memoryOf(key, uid), lane === 'backlog');
     if (!pass || !handles(pass.model, pass.parent.instance)) {
       this.forget(key);
       return { outcome: 'gone' };

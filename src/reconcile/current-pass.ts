@@ -5,6 +5,8 @@ import type { Secrets } from './secrets.js';
 /** What the injected client and logger need to know of the pass that calls them. */
 export interface PassScope {
   readonly signal: AbortSignal;
+  /** Whether it is of the backlog, and not for a change that has just been made. */
+  readonly background: boolean;
   readonly fields: LogFields;
   readonly secrets: Secrets;
 }

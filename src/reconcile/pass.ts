@@ -68,6 +68,7 @@ export class Pass implements PassScope {
     readonly key: string,
     wire: AnyObject,
     recall: (uid: string | undefined) => Memory,
+    readonly background = false,
   ) {
     const { operator, model, sources, client, clock, log, writer } = surroundings;
     this.model = model;

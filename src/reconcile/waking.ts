@@ -21,6 +21,12 @@ export function isNews(
   );
 }
 
+/** Whether the spec has changed since a pass last reported on it, as while the operator was down. */
+export function wasEdited({ metadata, status }: AnyObject): boolean {
+  const observed = (status as { observedGeneration?: number } | null | undefined)?.observedGeneration;
+  return observed !== undefined && observed !== metadata.generation;
+}
+
 /** Whether the controller handles this object. It always finishes with one that it is holding back from deletion. */
 export function handles({ selector, filter, finalizer }: ControllerModel, object: KubeObject): boolean {
   const { labels, finalizers, deletionTimestamp } = object.metadata;

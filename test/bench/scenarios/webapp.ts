@@ -167,8 +167,7 @@ export const scale: Scenario = {
     const operator = start();
     let seconds: number | undefined;
     void timed(() => handled(apps)).then((taken) => (seconds = taken));
-    // The first edit also waits for the operator to start.
-    await editLatency(probe);
+    await handled(apps.slice(0, 1));
     const busy: number[] = [];
     while (seconds === undefined) busy.push(await editLatency(probe).finally(() => sleep(250)));
     await operator.idle();

@@ -54,6 +54,18 @@ describe('requests', () => {
   });
 });
 
+it('keeps few background writes in flight, and lets any other pass them', async () => {
+  const held = [];
+  const { client } = await connected(({ method }, response) =>
+    method === 'POST' ? held.push(response) : response.end(OBJECT),
+  );
+  const request = { verb: 'create', kind: ConfigMap, body: OBJECT, background: true };
+  void Promise.allSettled(Array.from({ length: 70 }, () => client.transport.send(request)));
+  await eventually(() => expect(held).toHaveLength(16));
+  await client.update(ConfigMap, A);
+  expect(held).toHaveLength(16);
+});
+
 describe('with every connection busy', () => {
   async function saturated() {
     const held = [];
