@@ -14,7 +14,7 @@ export interface Choices {
   signal: AbortSignal;
 }
 
-/** Runs every trial of a scenario. Contenders take turns, so that a slow spell of the machine hits all alike. */
+/** Runs every trial of a scenario. Contenders take turns, back and forth, so that a slow spell of the machine hits all alike. */
 export async function measure(scenario: Scenario, choices: Choices): Promise<Result> {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
   const result: Result = { machine, samples: [], notes: [] };
@@ -23,7 +23,7 @@ export async function measure(scenario: Scenario, choices: Choices): Promise<Res
 
   for (let run = 0; run < (choices.runs ?? scenario.runs ?? 1); run++) {
     for (const size of choices.sizes ?? scenario.sizes) {
-      for (const contender of contenders) {
+      for (const contender of run % 2 ? contenders.toReversed() : contenders) {
         if (run > 0 && PEERS[contender]?.slow && !choices.runs) continue;
         if (choices.signal.aborted) return result;
         const label = `${scenario.name}, ${contender}, ${size}`;
