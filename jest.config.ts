@@ -1,11 +1,17 @@
 import { availableParallelism } from 'node:os';
 import type { Config } from 'jest';
 
+const jsc = {
+  parser: { syntax: 'typescript', decorators: true },
+  transform: { decoratorMetadata: true },
+  target: 'esnext',
+};
+
 const config: Config = {
   testMatch: ['<rootDir>/{test,samples}/**/*.test.ts'],
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false }] },
+  transform: { '\\.ts$': ['@swc/jest', { jsc }] },
   moduleNameMapper: {
     '^kindsmith$': '<rootDir>/src/index.ts',
     '^kindsmith/kinds$': '<rootDir>/lib/api/kinds.ts',

@@ -1,5 +1,3 @@
-import { isInteger, parse as parseLossless, stringify as stringifyLossless } from 'lossless-json';
-
 export type JsonObject = Record<string, unknown>;
 
 const PLAIN_DEPTH = 100;
@@ -8,9 +6,9 @@ const WIDE_INTEGER = /[:,[]\s*-?\d{16}/;
 /** `JSON.parse`, except that an integer too wide for a double becomes a `bigint` instead of being rounded. */
 export function parseJson<T = unknown>(text: string): T {
   if (!WIDE_INTEGER.test(text)) return JSON.parse(text) as T;
-  const parseNumber = (digits: string): number | bigint =>
-    isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-  return parseLossless(text, null, parseNumber) as T;
+  return JSON.parse(text, (_key, value: unknown, { source = '' }: { source?: string }) =>
+    typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
+  ) as T;
 }
 
 /** `JSON.stringify`, which also writes a `bigint` digit for digit. */
@@ -19,7 +17,7 @@ export function stringifyJson(value: unknown): string {
     return JSON.stringify(value);
   } catch (error) {
     if (!String(error).includes('BigInt')) throw error;
-    return stringifyLossless(value) as string;
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? JSON.rawJSON(`${item}`) : item));
   }
 }
 

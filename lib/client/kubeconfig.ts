@@ -57,12 +57,13 @@ export async function loadKubeConfig(options: ConnectOptions): Promise<{ kubeCon
   return { kubeConfig: select(kubeConfig, context, "The pod's configuration"), inCluster: true };
 }
 
-/** The same entries, with none of the credentials that the original has cached. */
+/** The same entries and rules for plugins, with none of the credentials that the original has cached. */
 export function copyOf(original: KubeConfig): KubeConfig {
   const copy = new KubeConfig();
   const { clusters, contexts, users, currentContext } = original;
   copy.loadFromOptions({ clusters, contexts, users, currentContext });
   copy['custom_authenticators'] = original['custom_authenticators'];
+  copy.setExecCredentialPluginPolicy(original['execAuth'].policy);
   return copy;
 }
 

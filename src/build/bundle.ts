@@ -29,7 +29,7 @@ export async function bundle(path: string, warn: (message: string) => void): Pro
     optimization: { pifeForModuleWrappers: false },
     treeshake: { moduleSideEffects: [{ test: /@kubernetes[\\/]client-node[\\/]/, sideEffects: false }] },
     transform: {
-      target: 'node20.19',
+      target: 'node26',
       define: { 'import.meta.url': '__url', 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
     },
     onLog(_level, { code, id, exporter }) {

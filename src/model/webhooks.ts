@@ -168,10 +168,10 @@ function merge(drafts: readonly Draft[]): HookModel[] {
   for (const draft of drafts) {
     const { plural, version, group } = draft.kind;
     const name = [draft.role, plural, version, group].filter((part) => part && part !== '*').join('.');
-    const groups = byName.get(name) ?? [];
+    const groups = byName.getOrInsert(name, []);
     const same = groups.find(([first]) => first?.resource === draft.resource && jsonEqual(first?.scope, draft.scope));
     if (same) same.push(draft);
-    else byName.set(name, [...groups, [draft]]);
+    else groups.push([draft]);
   }
   return [...byName].flatMap(([name, groups]) =>
     groups.map((group, index) => {

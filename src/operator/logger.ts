@@ -1,4 +1,3 @@
-import { isNativeError } from 'node:util/types';
 import colors from 'picocolors';
 import { pino, type DestinationStream, type Logger as Pino } from 'pino';
 import { LevelledLogger, type Level, type LogFields, type Logger } from '../../lib/logger.js';
@@ -41,8 +40,8 @@ class PinoLogger extends LevelledLogger {
     const line: LogFields = {};
     for (const [name, value] of Object.entries({ ...this.bound, ...fields })) {
       // Only these two parts of an error: the rest can hold a whole request, with its credentials.
-      if (isNativeError(value)) line.stack ??= value.stack;
-      line[RESERVED.has(name) ? `_${name}` : name] = isNativeError(value) ? value.message : value;
+      if (Error.isError(value)) line.stack ??= value.stack;
+      line[RESERVED.has(name) ? `_${name}` : name] = Error.isError(value) ? value.message : value;
     }
     this.sink[level](line, message);
   }

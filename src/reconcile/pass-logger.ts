@@ -1,5 +1,4 @@
 import { inspect } from 'node:util';
-import { isNativeError } from 'node:util/types';
 import { LevelledLogger, type Level, type LogFields, type Logger } from '../../lib/logger.js';
 import { currentPass, type PassScope } from './current-pass.js';
 import type { Secrets } from './secrets.js';
@@ -33,7 +32,7 @@ export class PassLogger extends LevelledLogger {
 /** The value itself where it holds no secret, and otherwise a description of it that holds none. */
 function scrubbed(value: unknown, secrets: Secrets): unknown {
   if (typeof value === 'string') return secrets.scrub(value);
-  if (isNativeError(value))
+  if (Error.isError(value))
     return Object.assign(new Error(secrets.scrub(value.message)), { stack: secrets.scrub(value.stack ?? '') });
   const whole = { depth: null, maxArrayLength: null, maxStringLength: null, breakLength: Infinity };
   const text = Buffer.isBuffer(value) ? value.toString() : inspect(value, whole);

@@ -21,7 +21,7 @@ export function projectFiles(name: string, domain: string): Record<string, strin
     'package.json': json(manifest(name, domain)),
     'tsconfig.json': json({
       compilerOptions: {
-        target: 'es2023',
+        target: 'es2026',
         module: 'nodenext',
         types: ['node', 'jest'],
         strict: true,
@@ -51,7 +51,7 @@ export default new Operator({
 
 function manifest(name: string, domain: string): object {
   const ours = { ...ownPackage.dependencies, ...ownPackage.devDependencies };
-  const tools = ['@types/jest', '@types/node', 'jest', 'reflect-metadata', 'ts-jest', 'typescript'];
+  const tools = ['@swc/core', '@swc/jest', '@types/jest', '@types/node', 'jest', 'reflect-metadata', 'typescript'];
   return {
     name,
     version: '0.1.0',
@@ -74,10 +74,12 @@ function json(value: object): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-const JEST_CONFIG = String.raw`export default {
+const JEST_CONFIG = String.raw`const jsc = { parser: { syntax: 'typescript', decorators: true }, transform: { decoratorMetadata: true }, target: 'esnext' };
+
+export default {
   roots: ['<rootDir>/src'],
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['ts-jest', { useESM: true }] },
+  transform: { '\\.ts$': ['@swc/jest', { jsc }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   // jest runs CommonJS modules first, whatever the order of imports, and tsyringe needs this one before it.
   setupFiles: ['reflect-metadata'],
@@ -87,7 +89,7 @@ const JEST_CONFIG = String.raw`export default {
 };
 `;
 
-const DOCKERFILE = `FROM node:24-slim AS build
+const DOCKERFILE = `FROM node:26-slim AS build
 WORKDIR /build
 COPY package.json package-lock.json ./
 COPY vendor vendor
@@ -95,7 +97,7 @@ RUN npm ci --omit=dev
 COPY . .
 RUN npm run build
 
-FROM node:24-slim
+FROM node:26-slim
 COPY --from=build /build/dist/operator.js /operator.js
 USER 65532:65532
 ENTRYPOINT ["node", "/operator.js"]

@@ -50,7 +50,7 @@ export class Collector {
     const node = { kind: kind as Kind<AnyObject>, metadata };
     this.nodes.set(uid, node);
     this.knows(kind);
-    for (const holder of holdersOf(node)) this.held.set(holder, (this.held.get(holder) ?? new Set()).add(uid));
+    for (const holder of holdersOf(node)) this.held.getOrInsert(holder, new Set()).add(uid);
     if (metadata.deletionTimestamp || metadata.ownerReferences || this.isDoomed(node)) this.due.add(uid);
     if (!metadata.deletionTimestamp) return;
     for (const holder of [uid, containerName(node)]) {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { cloneJson, isObject, stringifyJson, type JsonObject } from '../../lib/api/json.js';
 import type { AnyObject } from '../../lib/api/kind.js';
 import { Clock } from '../../lib/clock.js';
@@ -66,7 +66,7 @@ async function checkDirection(
 ): Promise<string[]> {
   const fields = new CarriedFields(from.schema, to.schema);
   let refusal = '';
-  const property = fc.asyncProperty(objectsOf(from), async (object) => {
+  const property = fc.property(await objectsOf(from), async (object) => {
     const faults = faultsOf(from, object) || describeFaults(await from.validate(cloneJson(object)));
     refusal = faults || refusal;
     fc.pre(!faults);
@@ -78,27 +78,30 @@ async function checkDirection(
     fields.add(contentOf(converted), readStash(converted.metadata.annotations?.[stashKey(from.kind.version)]));
   });
 
-  const { failed, counterexample, errorInstance } = await fc.check(property, { numRuns: runs, seed });
   const route = routeOf(from, to);
-  if (counterexample) {
-    const example = stringifyJson(contentOf(counterexample[0]));
-    throw new Error(`${route}: ${messageOf(errorInstance)}\nFor example: ${example}`, { cause: errorInstance });
-  }
-  if (failed) {
-    throw new InputError(
-      `${route}: cannot make up enough valid objects (${refusal}). Give the fields a value with @Field({ example }).`,
-    );
-  }
+  const explain = ({ failed, counterexample, errorInstance }: fc.RunDetails<[AnyObject]>): void => {
+    if (counterexample) {
+      const example = stringifyJson(contentOf(counterexample[0]));
+      throw new Error(`${route}: ${messageOf(errorInstance)}\nFor example: ${example}`, { cause: errorInstance });
+    }
+    if (failed) {
+      throw new InputError(
+        `${route}: cannot make up enough valid objects (${refusal}). Give the fields a value with @Field({ example }).`,
+      );
+    }
+  };
+  await fc.assert(property, { numRuns: runs, seed, plugins: [() => ({ onAllRunsComplete: explain })] });
   const forgotten = fields.forgotten();
   if (forgotten.length === 0) return fields.all();
   throw new Error(`${route}: both versions have ${forgotten.join(', ')}, but the converter never fills it in.`);
 }
 
 /** As the API server would hand them to a converter: with their defaults. */
-function objectsOf({ kind, schema, type }: ResourceModel): fc.Arbitrary<AnyObject> {
+async function objectsOf({ kind, schema, type }: ResourceModel): Promise<fc.Arbitrary<AnyObject>> {
   const properties = contentOf(schema.properties ?? {}) as typeof schema.properties;
   const metadata = { name: 'example', ...(kind.namespaced && { namespace: 'default' }) };
-  return schemaValues({ ...schema, properties }, type.name).map((content) => {
+  const contents = await schemaValues({ ...schema, properties }, type.name);
+  return contents.map((content) => {
     const generated: JsonObject = isObject(content) ? cloneJson(content) : {};
     applyDefaults(schema, generated);
     return { ...generated, apiVersion: kind.apiVersion, kind: kind.kind, metadata };

@@ -1,4 +1,5 @@
-import fc, { type Arbitrary } from 'fast-check';
+import * as fc from 'fast-check';
+import type { Arbitrary } from 'fast-check';
 import { isObject } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
 import type { JsonSchema } from '../schema/json-schema.js';
@@ -16,21 +17,21 @@ const KEYS = fc.constantFrom('a', 'b', 'app', 'tier', 'example.com/key', 'x_y');
 const FULL_DEPTH = 5;
 
 /** Generates values that mostly fit the schema. Rules that span fields are for the caller to check. */
-export function schemaValues(schema: JsonSchema, path: string, depth = 0): Arbitrary<unknown> {
+export async function schemaValues(schema: JsonSchema, path: string, depth = 0): Promise<Arbitrary<unknown>> {
   if (schema.example !== undefined) return fc.constant(schema.example);
   if (schema.enum) return fc.constantFrom(...schema.enum);
   const values = valuesOf(schema);
   if (schema.type === 'array') {
     const { minItems: minLength = 0, maxItems = Infinity, items = {} } = schema;
     const size = { minLength, maxLength: Math.min(maxItems, minLength + 3) };
-    const item = schemaValues(items, `${path}[*]`, depth + 1);
+    const item = await schemaValues(items, `${path}[*]`, depth + 1);
     if ((schema['x-kubernetes-list-type'] ?? 'atomic') === 'atomic') return fc.array(item, size);
     const unique = (list: unknown[]): unknown[] => [
       ...new Map(list.map((one) => [canonicalJson(identityOf(schema, one)), one])).values(),
     ];
     return fc.array(item, size).map(unique);
   }
-  if (values) return fc.dictionary(KEYS, schemaValues(values, `${path}[*]`, depth + 1), { maxKeys: 3 });
+  if (values) return fc.dictionary(KEYS, await schemaValues(values, `${path}[*]`, depth + 1), { maxKeys: 3 });
   if (schema['x-kubernetes-embedded-resource']) {
     return fc.constant({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'embedded' } });
   }
@@ -40,10 +41,14 @@ export function schemaValues(schema: JsonSchema, path: string, depth = 0): Arbit
   return schema.type === 'object' ? fc.constant({}) : scalars(schema, path);
 }
 
-function objects({ properties = {}, required = [] }: JsonSchema, path: string, depth: number): Arbitrary<unknown> {
+async function objects(
+  { properties = {}, required = [] }: JsonSchema,
+  path: string,
+  depth: number,
+): Promise<Arbitrary<unknown>> {
   const absent = { arbitrary: fc.constant(undefined), weight: depth < FULL_DEPTH ? 1 : 4 * depth };
-  const fields = Object.entries(properties).map(([name, field]) => {
-    const arbitrary = schemaValues(field, `${path}.${name}`, depth + 1);
+  const fields = await Array.fromAsync(Object.entries(properties), async ([name, field]) => {
+    const arbitrary = await schemaValues(field, `${path}.${name}`, depth + 1);
     return [
       name,
       required.includes(name) ? arbitrary : fc.oneof({ withCrossShrink: true }, absent, { arbitrary, weight: 2 }),
@@ -52,10 +57,13 @@ function objects({ properties = {}, required = [] }: JsonSchema, path: string, d
   return fc.record(Object.fromEntries(fields) as Record<string, Arbitrary<unknown>>);
 }
 
-function scalars(schema: JsonSchema, path: string): Arbitrary<unknown> {
+async function scalars(schema: JsonSchema, path: string): Promise<Arbitrary<unknown>> {
   const fits = (value: unknown): boolean => !isObject(value) && validate(schema, value).length === 0;
   // A filter that nothing passes would never return.
-  const fitting = candidates(schema).filter((values) => fc.sample(values, { seed: 1, numRuns: 40 }).some(fits));
+  const fitting: Arbitrary<unknown>[] = [];
+  for (const values of candidates(schema)) {
+    if ((await fc.sample(values, { seed: 1, numRuns: 40 })).some(fits)) fitting.push(values);
+  }
   // Converters go wrong at the bounds and at zero, which chance alone seldom hits.
   const edges = [schema.default, schema.minimum, schema.maximum, 0];
   const known = [...edges, ...(schema.type === 'string' || !schema.type ? TEXTS : [])].filter(

@@ -15,7 +15,7 @@ cpSync(join(ROOT, 'samples'), PROJECT, { recursive: true });
 writeFileSync(join(PROJECT, 'package.json'), JSON.stringify({ type: 'module' }));
 writeFileSync(
   join(PROJECT, 'tsconfig.json'),
-  JSON.stringify({ compilerOptions: { target: 'es2023', experimentalDecorators: true, emitDecoratorMetadata: true } }),
+  JSON.stringify({ compilerOptions: { target: 'es2026', experimentalDecorators: true, emitDecoratorMetadata: true } }),
 );
 mkdirSync(join(PROJECT, 'node_modules'));
 symlinkSync(ROOT, join(PROJECT, 'node_modules/kindsmith'));

@@ -55,7 +55,7 @@ describe('a mistake gives one line with its cause and its fix', () => {
   });
 
   it.concurrent('standard decorators', async () => {
-    const result = await cli(['crds', 'operator.ts'], {}, tsconfig({ target: 'es2023' }));
+    const result = await cli(['crds', 'operator.ts'], {}, tsconfig({ target: 'es2026' }));
     expectRefusal(result, /standard decorators.*Set "experimentalDecorators".* in tsconfig\.json/);
   });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { unless } from '../../lib/api/api-error.js';
 import { ConfigMap } from '../../lib/api/kinds.js';
 import { connect } from '../../lib/client/connect.js';
@@ -97,7 +97,7 @@ it('answers random sequences of writes as kube-apiserver does', async () => {
   const transports = [await open(), new MemoryApi()];
   const [Widget] = await Promise.all(transports.map((transport) => installWidgets(transport, group)));
   const [real, memory] = await Promise.all(transports.map((transport) => inNewNamespace(transport, namespace)));
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.array(operation, { minLength: 1, maxLength: 16, size: 'max' }),
     async (operations) => {
       const name = unique('object');

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { cloneJson, isObject } from '../../lib/api/json.js';
 import { applyMergePatch } from '../../lib/api/merge-patch.js';
 import { breakingChanges, formatChange, schemaOf } from '../../src/crd/compat.js';
@@ -95,7 +95,10 @@ describe('any two builds of one schema', () => {
     const [a, b] = [crd(thinned(schema, coins)), crd(thinned(schema, coins))];
     return fc.array(valueOf(schema), { minLength: 5, maxLength: 5 }).map((values) => ({ a, b, values }));
   });
-  const samples = fc.sample(pairs, { seed: Number(process.env.SEED ?? 1), numRuns: 400 });
+  let samples;
+  beforeAll(async () => {
+    samples = await fc.sample(pairs, { seed: Number(process.env.SEED ?? 1), numRuns: 400 });
+  });
   const schemaIn = (spec) => cloneJson(schemaOf(spec.versions[0]));
 
   function storedBy({ spec }, value) {

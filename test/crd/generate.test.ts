@@ -2,12 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { IsInt, IsString, Min } from 'class-validator';
 import { CustomResource, Field, PrinterColumn, Resource, ResourceStatus, Spec, Status } from 'kindsmith';
-import ts from 'typescript';
 import { generateCrd } from '../../src/crd/generate.js';
 import { toYaml } from '../../src/files/yaml.js';
 import { groupCrds } from '../../src/model/crds.js';
 import { resourceModel } from '../../src/model/resource.js';
-import { outputOf, runCli } from '../support/run.js';
+import { outputOf, ROOT, run, runCli } from '../support/run.js';
 import { scratchProject } from '../support/scratch.js';
 import { OldSite, Policy, Site } from './fixtures/showcase.js';
 
@@ -64,13 +63,18 @@ describe('the same classes give the same CRD', () => {
   const source = `${readFileSync(new URL('fixtures/showcase.ts', import.meta.url), 'utf8')}
     import { Operator } from 'kindsmith';
     export default new Operator({ name: 'showcase', controllers: [], resources: [Site, OldSite, Policy] });`;
-  const compilerOptions = { module: 'esnext', target: 'es2020', experimentalDecorators: true };
+  const expectSame = async (entry) =>
+    expect(await outputOf(runCli(['crds', entry]))).toBe(toYaml(...crdsOf(Site, OldSite, Policy)));
+
+  it('from oxc as from swc', () => expectSame(join(scratchProject({ 'operator.ts': source }), 'operator.ts')));
 
   it.each([
-    ['from oxc', 'operator.ts', source],
-    ['without metadata or declared fields', 'operator.mjs', ts.transpileModule(source, { compilerOptions }).outputText],
-  ])('%s as from tsc', async (_name, file, text) => {
-    const yaml = await outputOf(runCli(['crds', join(scratchProject({ [file]: text }), file)]));
-    expect(yaml).toBe(toYaml(...crdsOf(Site, OldSite, Policy)));
+    ['with metadata', '--emitDecoratorMetadata --target es2026'],
+    ['without metadata or declared fields', '--target es2020'],
+  ])('from tsc %s', async (_name, flags) => {
+    const cwd = scratchProject({ 'operator.mts': source });
+    const args = `operator.mts --noCheck --module nodenext --experimentalDecorators ${flags}`.split(' ');
+    await outputOf(run(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), ...args], { cwd }));
+    await expectSame(join(cwd, 'operator.mjs'));
   });
 });

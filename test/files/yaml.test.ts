@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseJson } from '../../lib/api/json.js';
 import { readObjects } from '../../src/files/read-objects.js';
 import { toYaml } from '../../src/files/yaml.js';
@@ -36,7 +36,7 @@ it('writes YAML that kubectl and we read back the same', async () => {
     '<<',
     '.inf',
     '.NaN',
-    ...fc.sample(fc.string({ unit, maxLength: 6 }), { seed: 1, numRuns: 5000 }),
+    ...(await fc.sample(fc.string({ unit, maxLength: 6 }), { seed: 1, numRuns: 5000 })),
   ];
   const shared = { at: 'two places' };
   const data = {

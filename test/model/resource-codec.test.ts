@@ -1,6 +1,6 @@
 import { Exclude, Expose, Transform, Type } from 'class-transformer';
 import { IsArray, IsDate, IsInt, IsOptional, IsString, MaxLength } from 'class-validator';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Field, ResourceStatus } from 'kindsmith';
 import { cloneJson, jsonEqual, parseJson } from '../../lib/api/json.js';
 import { classWith, faultsOf, modelOf, thing } from './kind-of-spec.js';
@@ -112,7 +112,7 @@ describe('encoding', () => {
     expect(wire.spec.free.list).toEqual([1]);
   });
 
-  it('gives back whatever was stored', () => {
+  it('gives back whatever was stored', async () => {
     const keys =
       'main list map free at max-surge maxSurge name hosts scratch port address constructor toString toJSON then';
     const { object } = fc.letrec((tie) => ({
@@ -124,7 +124,7 @@ describe('encoding', () => {
         fc.array(tie('value'), { maxLength: 2 }),
       ),
     }));
-    fc.assert(
+    await fc.assert(
       fc.property(object, (spec) => jsonEqual(roundTrip(spec), spec)),
       { seed: 1, numRuns: 1000 },
     );

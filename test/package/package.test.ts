@@ -14,7 +14,7 @@ const kindsmith = (args) => npm(`exec --offline -- kindsmith ${args}`);
 
 beforeAll(async () => {
   const unpacked = scratchProject({});
-  // From a copy with no scripts: npm 10 would build again, under the feet of the other tests.
+  // From a copy with no scripts: npm might build again, under the feet of the other tests.
   const { scripts: _, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
   writeFileSync(join(unpacked, 'package.json'), JSON.stringify(manifest));
   for (const file of ['LICENSE', ...manifest.files])

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { stringifyJson } from '../../lib/api/json.js';
 import { applyDefaults } from '../../src/schema/defaults.js';
 import { prune } from '../../src/schema/prune.js';

@@ -1,5 +1,5 @@
 import { IsDate, IsInt, IsOptional, IsString, ValidateBy } from 'class-validator';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import jsonPatch from 'fast-json-patch';
 import { CustomResource, Denied, OnMutate, OnValidate, Operator, Resource, Spec } from 'kindsmith';
 import { Secret } from 'kindsmith/kinds';
@@ -129,7 +129,7 @@ describe('a mutator', () => {
     expect(status.message).toContain('changes its argument in place');
   });
 
-  it('gives a patch that turns any object into any other', () => {
+  it('gives a patch that turns any object into any other', async () => {
     const { object } = fc.letrec((tie) => ({
       value: fc.oneof(
         { maxDepth: 3 },
@@ -145,6 +145,6 @@ describe('a mutator', () => {
         after,
       );
     });
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Converts, Operator } from 'kindsmith';
 import { Conversion } from '../../src/webhooks/conversion.js';
 import { guardedAnnotations } from '../../src/webhooks/stash.js';
@@ -106,7 +106,7 @@ describe('what a write changed', () => {
       v2: { ports: listOf({ name: TEXT, port: WHOLE, protocol: TEXT }) },
     });
     const names = fc.shuffledSubarray(['a', 'b', 'c', 'd', 'e']);
-    const property = fc.asyncProperty(names, names, fc.nat(1), async (before, after, port) => {
+    const property = fc.property(names, names, fc.nat(1), async (before, after, port) => {
       const ports = before.map((name) => ({ name, port: 0, protocol: `of-${name}` }));
       const edit = (old) => (old.ports = after.map((name) => ({ name, port })));
       expect((await writeThrough(versions, { ports }, edit)).ports).toEqual(

@@ -33,8 +33,7 @@ export class VirtualClock extends Clock {
 
   override after(delay: Duration, action: () => void): () => void {
     const timer = { at: this.elapsed + Math.ceil(milliseconds(delay)), action };
-    const peers = this.timers.get(timer.at) ?? new Set();
-    this.timers.set(timer.at, peers.add(timer));
+    const peers = this.timers.getOrInsert(timer.at, new Set()).add(timer);
     return () => {
       if (peers.delete(timer) && peers.size === 0 && this.timers.get(timer.at) === peers) this.timers.delete(timer.at);
     };

@@ -1,5 +1,5 @@
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { ConfigMap, CustomResourceDefinition, Secret } from 'kindsmith/kinds';
 import pMap from 'p-map';
 import { startControlPlane } from '../../../src/testing/control-plane/control-plane.js';
@@ -60,7 +60,7 @@ it(
     const options = { watchClock: new FastClock(15) };
     let runtime = await boot(options);
 
-    const faults = random(
+    const faults = await random(
       fc.oneof({ arbitrary: fc.constant(undefined), weight: 9 }, fc.constantFrom(429, 500, 'reset', 'lose')),
       997,
     );
@@ -93,7 +93,7 @@ it(
         runtime = await eventually(() => boot(options));
       },
     ];
-    const steps = random(fc.tuple(fc.constantFrom(...actions), fc.constantFrom(...names), fc.nat(99)), 400);
+    const steps = await random(fc.tuple(fc.constantFrom(...actions), fc.constantFrom(...names), fc.nat(99)), 400);
     for (const [action, name, n] of steps) await action(name, n);
     proxy.fault = undefined;
     await converged();

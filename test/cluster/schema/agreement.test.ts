@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { hasCode } from '../../../lib/api/api-error.js';
 import { findCondition } from '../../../lib/api/conditions.js';
 import { cloneJson, isObject, stringifyJson } from '../../../lib/api/json.js';
@@ -18,9 +18,10 @@ import { FORMAT_SAMPLES, RULE_SAMPLES } from './samples.js';
 const seed = Number(process.env.SEED ?? 1);
 const group = 'agreement.example.com';
 
-const generated = fc
-  .sample(schemas, { seed, numRuns: 60 })
-  .map((schema) => [schema, fc.sample(valueOf(schema), { seed, numRuns: 8 })]);
+const generated = await Array.fromAsync(await fc.sample(schemas, { seed, numRuns: 60 }), async (schema) => [
+  schema,
+  await fc.sample(valueOf(schema), { seed, numRuns: 8 }),
+]);
 const formats = Object.entries(FORMAT_SAMPLES).map(([format, values]) => [{ type: 'string', format }, values]);
 const all = [...generated, ...formats, ...RULE_SAMPLES];
 const fieldOf = (sample) => `f${all.indexOf(sample)}`;

@@ -81,6 +81,16 @@ describe('finding the cluster', () => {
     await (await clientOf(config)).get(ConfigMap, 'a');
     expect(tokensOf(requests)).toEqual(['own']);
   });
+
+  it('runs no plugin that a loaded KubeConfig forbids', async () => {
+    const { url, requests } = await fakeServer();
+    const config = new KubeConfig();
+    const exec = { command: process.execPath, args: ['-p', 'JSON.stringify({ status: { token: "t" } })'] };
+    config.loadFromClusterAndUser({ name: 'c', server: url }, { name: 'u', exec });
+    config.setExecCredentialPluginPolicy({ credentialPluginPolicy: 'DenyAll' });
+    await expect(clientOf(config).then((client) => client.get(ConfigMap, 'a'))).rejects.toThrow('DenyAll');
+    expect(requests).toEqual([]);
+  });
 });
 
 describe('certificates', () => {
