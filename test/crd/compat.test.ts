@@ -91,7 +91,7 @@ describe('any two builds of one schema', () => {
     return kept;
   }
 
-  const pairs = fc.tuple(schemas, fc.infiniteStream(fc.boolean())).chain(([schema, coins]) => {
+  const pairs = fc.tuple(schemas, fc.iterator(fc.boolean())).chain(([schema, coins]) => {
     const [a, b] = [crd(thinned(schema, coins)), crd(thinned(schema, coins))];
     return fc.array(valueOf(schema), { minLength: 5, maxLength: 5 }).map((values) => ({ a, b, values }));
   });

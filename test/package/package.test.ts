@@ -72,7 +72,8 @@ it('passes its tests under jest', async () => {
 }, 120_000);
 
 it('passes them under vitest', async () => {
-  const { numPassedTests, success } = JSON.parse(await npm('exec --offline -- vitest run --globals --reporter=json'));
+  await npm('exec --offline -- vitest run --globals --reporter=json --outputFile=vitest.json');
+  const { numPassedTests, success } = JSON.parse(readFileSync(join(cwd, 'vitest.json'), 'utf8'));
   expect(success).toBe(true);
   expect(numPassedTests).toBeGreaterThan(10);
 }, 120_000);

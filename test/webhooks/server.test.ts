@@ -71,8 +71,9 @@ it('answers 413 past 8 MiB, whether or not the length is announced', async () =>
   }
 });
 
-it('denies an object that is nested deeper than it can follow', async () => {
-  const body = admission({ object: widget('v2', { deep: 'here' }) }).replace(
+it('denies an update that is nested deeper than it can compare', async () => {
+  const object = widget('v2', { deep: 'here' });
+  const body = admission({ operation: 'UPDATE', object, oldObject: object }).replaceAll(
     '"here"',
     '['.repeat(1e5) + ']'.repeat(1e5),
   );

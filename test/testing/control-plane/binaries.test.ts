@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { create } from 'tar';
 import { findBinaries, NoBinariesError } from '../../../src/testing/control-plane/binaries.js';
 import { scratchFolder } from '../../support/scratch.js';
@@ -26,7 +27,7 @@ describe('finding etcd and kube-apiserver', () => {
 
   beforeAll(async () => {
     const cwd = scratchFolder(programs('controller-tools/envtest', 'envtest'));
-    archive = await create({ cwd, gzip: true }, ['controller-tools']).concat();
+    archive = await buffer(create({ cwd, gzip: true }, ['controller-tools']));
     server = createServer((request, response) => {
       requests.push(request.url);
       response.statusCode = served[request.url] ? 200 : 404;
