@@ -14,6 +14,7 @@ import { contentOf, guardedAnnotations } from './stash.js';
 
 /** The share of the API server's timeout that handlers get. The rest is for the denial to arrive. */
 const HANDLER_SHARE = 0.9;
+const MAX_DEPTH = 1000;
 
 /** Runs one webhook's handlers on a write. Never rejects: whatever goes wrong is a denial. */
 export async function admit(hook: HookModel, input: AdmissionInput, resolve: Resolve, log: Logger): Promise<Verdict> {
@@ -72,6 +73,7 @@ class Admission {
       );
     }
     if (old && !changesContent(sent, old)) return [];
+    if (nestsDeeper(sent, MAX_DEPTH)) throw new Error(`The object is nested more than ${MAX_DEPTH} levels deep.`);
     if (role === 'mutate') return this.mutate(sent, old);
     if (object && resource?.hasCodeValidators) await validateInCode(resource, sent, old);
     await this.callHandlers(() => this.decode(sent), old);
@@ -124,6 +126,11 @@ function checkResult({ role }: HookModel, object: KubeObject, result: unknown): 
   ) {
     throw new TypeError('it returned another object. A mutator changes its argument in place.');
   }
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => nestsDeeper(child, levels - 1));
 }
 
 /** False for an update of finalizers or owners alone. An invalid object must still be able to go away. */

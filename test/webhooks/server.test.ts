@@ -71,6 +71,16 @@ it('answers 413 past 8 MiB, whether or not the length is announced', async () =>
   }
 });
 
+it('denies an object that is nested deeper than it can follow', async () => {
+  const nested = (levels) =>
+    admission({ object: widget('v2', { deep: 'here' }) }).replace('"here"', '['.repeat(levels) + ']'.repeat(levels));
+  const denial = { allowed: false, status: { message: 'The object is nested more than 1000 levels deep.' } };
+  // The object and its spec are the first two levels.
+  expect(await answer(VALIDATE, nested(998))).toMatchObject({ allowed: true });
+  expect(await answer(VALIDATE, nested(999))).toMatchObject(denial);
+  expect(await answer(VALIDATE, nested(1e5))).toMatchObject(denial);
+});
+
 it('denies an update that is nested deeper than it can compare', async () => {
   const object = widget('v2', { deep: 'here' });
   const body = admission({ operation: 'UPDATE', object, oldObject: object }).replaceAll(
