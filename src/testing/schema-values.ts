@@ -1,5 +1,4 @@
 import * as fc from 'fast-check';
-import type { Arbitrary } from 'fast-check';
 import { isObject } from '../../lib/api/json.js';
 import { InputError } from '../../lib/input-error.js';
 import type { JsonSchema } from '../schema/json-schema.js';
@@ -17,7 +16,7 @@ const KEYS = fc.constantFrom('a', 'b', 'app', 'tier', 'example.com/key', 'x_y');
 const FULL_DEPTH = 5;
 
 /** Generates values that mostly fit the schema. Rules that span fields are for the caller to check. */
-export async function schemaValues(schema: JsonSchema, path: string, depth = 0): Promise<Arbitrary<unknown>> {
+export async function schemaValues(schema: JsonSchema, path: string, depth = 0): Promise<fc.Arbitrary<unknown>> {
   if (schema.example !== undefined) return fc.constant(schema.example);
   if (schema.enum) return fc.constantFrom(...schema.enum);
   const values = valuesOf(schema);
@@ -45,7 +44,7 @@ async function objects(
   { properties = {}, required = [] }: JsonSchema,
   path: string,
   depth: number,
-): Promise<Arbitrary<unknown>> {
+): Promise<fc.Arbitrary<unknown>> {
   const absent = { arbitrary: fc.constant(undefined), weight: depth < FULL_DEPTH ? 1 : 4 * depth };
   const fields = await Array.fromAsync(Object.entries(properties), async ([name, field]) => {
     const arbitrary = await schemaValues(field, `${path}.${name}`, depth + 1);
@@ -54,13 +53,13 @@ async function objects(
       required.includes(name) ? arbitrary : fc.oneof({ withCrossShrink: true }, absent, { arbitrary, weight: 2 }),
     ];
   });
-  return fc.record(Object.fromEntries(fields) as Record<string, Arbitrary<unknown>>);
+  return fc.record(Object.fromEntries(fields) as Record<string, fc.Arbitrary<unknown>>);
 }
 
-async function scalars(schema: JsonSchema, path: string): Promise<Arbitrary<unknown>> {
+async function scalars(schema: JsonSchema, path: string): Promise<fc.Arbitrary<unknown>> {
   const fits = (value: unknown): boolean => !isObject(value) && validate(schema, value).length === 0;
   // A filter that nothing passes would never return.
-  const fitting: Arbitrary<unknown>[] = [];
+  const fitting: fc.Arbitrary<unknown>[] = [];
   for (const values of candidates(schema)) {
     if ((await fc.sample(values, { seed: 1, numRuns: 40 })).some(fits)) fitting.push(values);
   }
@@ -77,7 +76,7 @@ async function scalars(schema: JsonSchema, path: string): Promise<Arbitrary<unkn
   throw new InputError(`${path}: cannot make up a value that fits. Give one with @Field({ example }).`);
 }
 
-function candidates(schema: JsonSchema): Arbitrary<unknown>[] {
+function candidates(schema: JsonSchema): fc.Arbitrary<unknown>[] {
   const { type, multipleOf = 1, minLength = 0, maxLength = Infinity, pattern, format } = schema;
   if (type === 'boolean') return [fc.boolean()];
   if (type === 'string') {
@@ -94,7 +93,7 @@ function candidates(schema: JsonSchema): Arbitrary<unknown>[] {
   return [...whole, fc.nat(64).map((step) => minimum + ((maximum - minimum) * step) / 64)];
 }
 
-function matching(pattern: string): Arbitrary<string>[] {
+function matching(pattern: string): fc.Arbitrary<string>[] {
   try {
     return [fc.stringMatching(new RegExp(pattern), { size: 'xsmall' })];
   } catch {

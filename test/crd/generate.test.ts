@@ -6,7 +6,7 @@ import { generateCrd } from '../../src/crd/generate.js';
 import { toYaml } from '../../src/files/yaml.js';
 import { groupCrds } from '../../src/model/crds.js';
 import { resourceModel } from '../../src/model/resource.js';
-import { outputOf, ROOT, run, runCli } from '../support/run.js';
+import { outputOf, run, runCli, TSC } from '../support/run.js';
 import { scratchProject } from '../support/scratch.js';
 import { OldSite, Policy, Site } from './fixtures/showcase.js';
 
@@ -74,7 +74,7 @@ describe('the same classes give the same CRD', () => {
   ])('from tsc %s', async (_name, flags) => {
     const cwd = scratchProject({ 'operator.mts': source });
     const args = `operator.mts --noCheck --module nodenext --experimentalDecorators ${flags}`.split(' ');
-    await outputOf(run(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc'), ...args], { cwd }));
+    await outputOf(run(process.execPath, [TSC, ...args], { cwd }));
     await expectSame(join(cwd, 'operator.mjs'));
   });
 });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { examplesOf } from '../support/examples.js';
-import { ROOT, run } from '../support/run.js';
+import { ROOT, run, TSC } from '../support/run.js';
 import { scratchProject } from '../support/scratch.js';
 
 const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
@@ -38,7 +38,7 @@ it('has only examples that type-check', async () => {
       exclude: ['node_modules'],
     }),
   });
-  const { code, stdout } = await run(process.execPath, [join(ROOT, 'node_modules/typescript/bin/tsc')], { cwd });
+  const { code, stdout } = await run(process.execPath, [TSC], { cwd });
   expect(stdout).toBe('');
   expect(code).toBe(0);
 }, 180_000);

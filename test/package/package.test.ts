@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
+import { ownPackage } from '../../src/cli/own-package.js';
 import { writeFiles } from '../../src/files/write-files.js';
 import { examplesOf } from '../support/examples.js';
 import { outputOf, ROOT, run } from '../support/run.js';
@@ -14,12 +15,8 @@ const kindsmith = (args) => npm(`exec --offline -- kindsmith ${args}`);
 
 beforeAll(async () => {
   const unpacked = scratchProject({});
-  // From a copy with no scripts: npm might build again, under the feet of the other tests.
-  const { scripts: _, ...manifest } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  writeFileSync(join(unpacked, 'package.json'), JSON.stringify(manifest));
-  for (const file of ['LICENSE', ...manifest.files])
-    await cp(join(ROOT, file), join(unpacked, file), { recursive: true });
-  const tarball = await npm('pack --silent', { cwd: unpacked });
+  // Without scripts, or it would build again under the feet of the other tests.
+  const tarball = await npm(`pack --silent --ignore-scripts --pack-destination ${unpacked}`, { cwd: ROOT });
   await extract({ file: join(unpacked, tarball.trim()), cwd: unpacked });
   const packed = (args, folder) =>
     outputOf(
@@ -27,7 +24,7 @@ beforeAll(async () => {
     );
   await packed(`init ${cwd} --domain example.com`, unpacked);
   await packed('create api --group apps --version v1 --kind WebApp', cwd);
-  await npm(`install --prefer-offline --no-audit --no-fund --save-dev vitest@${manifest.devDependencies.vitest}`);
+  await npm(`install --prefer-offline --no-audit --no-fund --save-dev vitest@${ownPackage.devDependencies.vitest}`);
 
   // The tutorial goes on in this project, and the other pages' tests run beside it.
   const folders = {
